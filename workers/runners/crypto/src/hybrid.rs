@@ -1,0 +1,127 @@
+//! The IETF's hybrid TLS groups. Keys, ciphertexts and secrets are those of the two halves, joined.
+
+use anyhow::{Result, ensure};
+
+use crate::classical::ecdh::Curve;
+use crate::kem::{DecapsulationKey, Encapsulation, EncapsulationKey, Kem};
+use crate::{Algorithm, Generator, Origin, liboqs};
+
+pub const NAMES: [&str; 3] = ["X25519MLKEM768", "SecP256r1MLKEM768", "SecP384r1MLKEM1024"];
+
+pub fn by_name(name: &str) -> Option<Box<dyn Kem>> {
+    let (curve, post_quantum, curve_first) = match name {
+        "X25519MLKEM768" => ("X25519", "ML-KEM-768", false),
+        "SecP256r1MLKEM768" => ("P-256", "ML-KEM-768", true),
+        "SecP384r1MLKEM1024" => ("P-384", "ML-KEM-1024", true),
+        _ => return None,
+    };
+    let curve = Curve::by_name(curve)?;
+    Some(Box::new(Hybrid::<dyn Kem> {
+        layout: Layout { point_size: curve.point_size, curve_first },
+        classical: Box::new(curve),
+        post_quantum: liboqs::kem::by_name(post_quantum)?,
+    }))
+}
+
+/// Where the curve's share lies in a key or a ciphertext.
+#[derive(Clone, Copy)]
+struct Layout {
+    point_size: usize,
+    curve_first: bool,
+}
+
+impl Layout {
+    fn join(self, classical: &[u8], post_quantum: &[u8]) -> Vec<u8> {
+        if self.curve_first { [classical, post_quantum] } else { [post_quantum, classical] }
+            .concat()
+    }
+
+    /// The classical share, then the post-quantum one.
+    fn split(self, bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+        ensure!(bytes.len() > self.point_size, "{} bytes cannot hold both halves", bytes.len());
+        if self.curve_first {
+            return Ok(bytes.split_at(self.point_size));
+        }
+        let (post_quantum, classical) = bytes.split_at(bytes.len() - self.point_size);
+        Ok((classical, post_quantum))
+    }
+}
+
+/// Two algorithms, or two of their keys.
+struct Hybrid<Half: ?Sized> {
+    layout: Layout,
+    classical: Box<Half>,
+    post_quantum: Box<Half>,
+}
+
+impl Algorithm for Hybrid<dyn Kem> {
+    fn origin(&self) -> Origin {
+        let (classical, post_quantum) = (self.classical.origin(), self.post_quantum.origin());
+        Origin {
+            library: format!("{} + {}", classical.library, post_quantum.library),
+            implementation: post_quantum.implementation,
+            code_path: format!("{} + {}", classical.code_path, post_quantum.code_path),
+        }
+    }
+
+    fn check_known_answers(&self) -> Result<String> {
+        Ok(format!(
+            "classical half: {}; post-quantum half: {}",
+            self.classical.check_known_answers()?,
+            self.post_quantum.check_known_answers()?
+        ))
+    }
+}
+
+impl Kem for Hybrid<dyn Kem> {
+    fn generator(&self) -> Generator<'_, dyn DecapsulationKey> {
+        let (classical, post_quantum) = (self.classical.generator(), self.post_quantum.generator());
+        Box::new(|| {
+            let (classical, post_quantum) = (classical()?, post_quantum()?);
+            let public = self.layout.join(classical.public_key(), post_quantum.public_key());
+            let halves = Hybrid { layout: self.layout, classical, post_quantum };
+            Ok(Box::new(KeyPair { public, halves }))
+        })
+    }
+
+    fn parse_public_key(&self, bytes: &[u8]) -> Result<Box<dyn EncapsulationKey>> {
+        let (classical, post_quantum) = self.layout.split(bytes)?;
+        Ok(Box::new(Hybrid {
+            layout: self.layout,
+            classical: self.classical.parse_public_key(classical)?,
+            post_quantum: self.post_quantum.parse_public_key(post_quantum)?,
+        }))
+    }
+}
+
+impl EncapsulationKey for Hybrid<dyn EncapsulationKey> {
+    fn encapsulate(&self) -> Result<Encapsulation> {
+        let classical = self.classical.encapsulate()?;
+        let post_quantum = self.post_quantum.encapsulate()?;
+        Ok(Encapsulation {
+            ciphertext: self.layout.join(&classical.ciphertext, &post_quantum.ciphertext),
+            secret: self.layout.join(&classical.secret, &post_quantum.secret),
+        })
+    }
+}
+
+struct KeyPair {
+    public: Vec<u8>,
+    halves: Hybrid<dyn DecapsulationKey>,
+}
+
+impl DecapsulationKey for KeyPair {
+    fn public_key(&self) -> &[u8] {
+        &self.public
+    }
+
+    fn secret_key_size(&self) -> Result<usize> {
+        Ok(self.halves.classical.secret_key_size()? + self.halves.post_quantum.secret_key_size()?)
+    }
+
+    fn decapsulate(&self, ciphertext: &[u8]) -> Result<Vec<u8>> {
+        let Hybrid { layout, classical, post_quantum } = &self.halves;
+        let (point, rest) = layout.split(ciphertext)?;
+        Ok(layout.join(&classical.decapsulate(point)?, &post_quantum.decapsulate(rest)?))
+    }
+}

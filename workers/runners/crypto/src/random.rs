@@ -1,0 +1,31 @@
+//! Each thread's generator of messages and of liboqs's randomness. aws-lc keeps its own.
+
+use std::cell::RefCell;
+
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+thread_local! {
+    static GENERATOR: RefCell<ChaCha8Rng> = RefCell::new(from_entropy());
+}
+
+/// Makes what this thread draws from now on a function of `seed`.
+pub fn reseed(seed: u64) {
+    GENERATOR.set(ChaCha8Rng::seed_from_u64(seed));
+}
+
+pub fn fill(bytes: &mut [u8]) {
+    GENERATOR.with_borrow_mut(|generator| generator.fill_bytes(bytes));
+}
+
+pub fn bytes(length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    fill(&mut bytes);
+    bytes
+}
+
+fn from_entropy() -> ChaCha8Rng {
+    let mut seed = [0; 32];
+    aws_lc_rs::rand::fill(&mut seed).expect("the system has randomness");
+    ChaCha8Rng::from_seed(seed)
+}

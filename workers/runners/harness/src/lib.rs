@@ -1,0 +1,97 @@
+//! What every Rust runner shares: the protocol of docs/runners.md and the clock.
+//!
+//! A runner implements [`Runner`] and calls [`serve`]. The worker decides what is measured, how
+//! often and in which order; the runner holds the cryptography and the timed loop.
+
+mod protocol;
+mod recorder;
+
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
+use std::io::{self, BufRead, Write};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+pub use protocol::{Case, Details, Offer, Slice};
+use protocol::{PROTOCOL, Request};
+pub use recorder::{Metric, Recorder, timed};
+
+/// One executable's workloads.
+pub trait Runner {
+    fn name(&self) -> &'static str;
+
+    /// Library versions, compilers and flags, for the provenance of results.
+    fn build(&self) -> BTreeMap<String, String>;
+
+    fn offers(&self) -> Vec<Offer>;
+
+    /// Untimed set-up, done once in a process for each case.
+    fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>>;
+}
+
+/// A case that is ready to be measured.
+pub trait Bench {
+    /// Checks known answers and says how the case is implemented. Asked once a job.
+    fn inspect(&mut self) -> Result<Details>;
+
+    /// Takes `slice.warmup` samples that are not kept, then `slice.samples` that are, usually
+    /// through [`Recorder::repeat`], and checks outputs outside the timer.
+    fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()>;
+}
+
+/// Answers requests on standard input until it closes.
+pub fn serve(runner: &dyn Runner) -> Result<()> {
+    answer_all(runner, io::stdin().lock(), io::stdout().lock())
+}
+
+fn answer_all(runner: &dyn Runner, input: impl BufRead, mut output: impl Write) -> Result<()> {
+    let mut benches = HashMap::new();
+    for line in input.lines() {
+        let reply = answer(runner, &mut benches, &line?)
+            .unwrap_or_else(|error| json!({"error": format!("{error:#}")}));
+        output.write_all(format!("{reply}\n").as_bytes())?;
+        output.flush()?;
+    }
+    Ok(())
+}
+
+type Benches = HashMap<u64, Box<dyn Bench>>;
+
+fn answer(runner: &dyn Runner, benches: &mut Benches, line: &str) -> Result<Value> {
+    match serde_json::from_str(line).context("bad request")? {
+        Request::Describe => Ok(describe(runner)),
+        Request::Measure(slice) => {
+            let reply = measure(runner, benches, &slice);
+            if slice.last || reply.is_err() {
+                benches.remove(&slice.case.id);
+            }
+            reply
+        }
+    }
+}
+
+fn describe(runner: &dyn Runner) -> Value {
+    let mut build = runner.build();
+    build.insert("rustc".into(), env!("PQLAB_RUSTC").into());
+    build.insert("rustc flags".into(), env!("PQLAB_RUSTFLAGS").trim().into());
+    json!({"protocol": PROTOCOL, "name": runner.name(), "build": build, "offers": runner.offers()})
+}
+
+fn measure(runner: &dyn Runner, benches: &mut Benches, slice: &Slice) -> Result<Value> {
+    let bench = match benches.entry(slice.case.id) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(runner.prepare(&slice.case)?),
+    };
+    let details = slice.inspect.then(|| bench.inspect()).transpose()?;
+    let mut out = Recorder::default();
+    let start = Instant::now();
+    bench.measure(slice, &mut out)?;
+    Ok(json!({
+        "id": slice.id,
+        "elapsed_ns": start.elapsed().as_nanos() as u64,
+        "series": out.series,
+        "checks": out.checks,
+        "details": details,
+    }))
+}

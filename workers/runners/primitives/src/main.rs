@@ -1,0 +1,70 @@
+//! Runner of the `kem` and `signature` workloads.
+//!
+//! Each operation feeds the next: timed key generations supply the keys, and timed ciphertexts and
+//! signatures are what is decapsulated and verified. So inputs vary, slow keys are made only once,
+//! and the outputs of one operation are checked by the next.
+
+mod kem;
+mod ring;
+mod signature;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use pqlab_crypto::Algorithm;
+use pqlab_harness::{Bench, Case, Details, Offer, Runner};
+use serde::Deserialize;
+
+fn main() -> Result<()> {
+    pqlab_harness::serve(&Primitives)
+}
+
+struct Primitives;
+
+#[derive(Deserialize)]
+struct Factors {
+    algorithm: String,
+    #[serde(default)]
+    message_size: usize,
+}
+
+impl Runner for Primitives {
+    fn name(&self) -> &'static str {
+        "primitives"
+    }
+
+    fn build(&self) -> BTreeMap<String, String> {
+        pqlab_crypto::build()
+    }
+
+    fn offers(&self) -> Vec<Offer> {
+        [("kem", pqlab_crypto::kem::names()), ("signature", pqlab_crypto::signature::names())]
+            .map(|(workload, names)| Offer { workload, levels: [("algorithm", names)].into() })
+            .into()
+    }
+
+    fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>> {
+        let Factors { algorithm, message_size } = case.factors()?;
+        // Also makes aws-lc gather its entropy, which must not happen inside a timer.
+        pqlab_crypto::random::reseed(case.round_seed);
+        Ok(match case.workload.as_str() {
+            "kem" => Box::new(kem::KemBench::new(pqlab_crypto::kem::by_name(&algorithm)?)),
+            "signature" => {
+                let scheme = pqlab_crypto::signature::by_name(&algorithm)?;
+                Box::new(signature::SignatureBench::new(scheme, message_size))
+            }
+            other => bail!("this runner has no workload {other}"),
+        })
+    }
+}
+
+fn inspect(algorithm: &dyn Algorithm) -> Result<Details> {
+    let origin = algorithm.origin();
+    Ok(Details {
+        library: Some(origin.library),
+        implementation: origin.implementation,
+        code_path: Some(origin.code_path),
+        known_answers: Some(algorithm.check_known_answers()?),
+        notes: Vec::new(),
+    })
+}

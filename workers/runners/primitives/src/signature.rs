@@ -1,0 +1,133 @@
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+use pqlab_crypto::random;
+use pqlab_crypto::signature::{Scheme, SigningKey, VerifyingKey};
+use pqlab_harness::{Bench, Details, Recorder, Slice, timed};
+
+use crate::ring::Ring;
+
+const VERIFIES: &str = "signatures verify";
+
+pub struct SignatureBench {
+    scheme: Box<dyn Scheme>,
+    message_size: usize,
+    keys: Ring<Rc<Keys>>,
+    signed: Ring<Signed>,
+    checked: bool,
+}
+
+struct Keys {
+    secret: Box<dyn SigningKey>,
+    public: Box<dyn VerifyingKey>,
+}
+
+struct Signed {
+    keys: Rc<Keys>,
+    message: Vec<u8>,
+    signature: Vec<u8>,
+}
+
+impl Signed {
+    fn verify(&self) -> bool {
+        self.keys.public.verify(&self.message, &self.signature)
+    }
+}
+
+impl SignatureBench {
+    pub fn new(scheme: Box<dyn Scheme>, message_size: usize) -> Self {
+        Self { scheme, message_size, keys: Ring::new(), signed: Ring::new(), checked: false }
+    }
+
+    fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
+        let (secret, elapsed) = timed(self.scheme.generator());
+        out.time("keygen", elapsed);
+        self.keep(secret?)
+    }
+
+    fn sign(&mut self, out: &mut Recorder) -> Result<()> {
+        if self.keys.is_empty() {
+            self.keep(self.scheme.generate()?)?;
+        }
+        let keys = self.keys.turn().clone();
+        let message = random::bytes(self.message_size);
+        let (signature, elapsed) = timed(|| keys.secret.sign(&message));
+        let signed = Signed { signature: signature?, keys, message };
+        out.time("sign", elapsed);
+        out.size("signature_size", signed.signature.len());
+        self.signed.push(signed);
+        Ok(())
+    }
+
+    fn verify(&mut self, out: &mut Recorder) -> Result<()> {
+        let signed = self.signed.turn();
+        let (valid, elapsed) = timed(|| signed.verify());
+        out.time("verify", elapsed);
+        out.check_that(VERIFIES, valid);
+        Ok(())
+    }
+
+    fn keep(&mut self, secret: Box<dyn SigningKey>) -> Result<()> {
+        let public = self.scheme.parse_public_key(secret.public_key())?;
+        secret.prime()?;
+        self.keys.push(Rc::new(Keys { secret, public }));
+        Ok(())
+    }
+
+    /// Verifies what is kept, untimed: a check, and the first use of each public key.
+    fn check_kept(&mut self, out: &mut Recorder) -> Result<()> {
+        if self.signed.is_empty() {
+            self.sign(&mut Recorder::default())?;
+        }
+        for signed in self.signed.iter() {
+            out.check_that(VERIFIES, signed.verify());
+        }
+        let Signed { keys, message, signature } = self.signed.turn();
+        let longer = [message, &b"!"[..]].concat();
+        out.check_that("a changed message is refused", !keys.public.verify(&longer, signature));
+        out.size("public_key_size", keys.secret.public_key().len());
+        out.size("secret_key_size", keys.secret.secret_key_size()?);
+        self.checked = true;
+        Ok(())
+    }
+}
+
+impl Bench for SignatureBench {
+    fn inspect(&mut self) -> Result<Details> {
+        crate::inspect(self.scheme.as_ref())
+    }
+
+    fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()> {
+        random::reseed(slice.seed);
+        match slice.operation.as_str() {
+            "keygen" => out.repeat(slice, |out| self.keygen(out)),
+            "sign" => out.repeat(slice, |out| self.sign(out)),
+            "verify" => {
+                if !self.checked {
+                    self.check_kept(out)?;
+                }
+                out.repeat(slice, |out| self.verify(out))
+            }
+            other => bail!("a signature scheme has no operation {other}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_that_does_not_verify_fails_the_check() {
+        let scheme = pqlab_crypto::signature::by_name("ML-DSA-44").unwrap();
+        let mut bench = SignatureBench::new(scheme, 32);
+        let mut out = Recorder::default();
+        bench.check_kept(&mut out).unwrap();
+        assert_eq!(out.failed_check(), None);
+
+        let keys = bench.keys.turn().clone();
+        bench.signed.push(Signed { keys, message: vec![0; 32], signature: vec![0; 2420] });
+        bench.check_kept(&mut out).unwrap();
+        assert_eq!(out.failed_check(), Some(VERIFIES));
+    }
+}
