@@ -1,0 +1,68 @@
+"""What can be run."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from .common import Level, Unit
+from .runner import Description
+
+Kind = Literal["kem", "signature"]
+Standing = Literal["standard", "candidate", "retired", "broken"]
+
+
+class Algorithm(BaseModel, frozen=True):
+    name: str
+    kind: Kind
+    family: str | None = None
+    level: int | None = Field(None, description="The NIST category claimed; null if classical.")
+    standing: Standing | None = None
+    specification: str | None = None
+    aliases: tuple[str, ...] = ()
+
+
+class FactorEntry(BaseModel):
+    name: str
+    help: str
+    accepts: str
+    levels: list[Level] | None = Field(description="Null for a number.")
+    default: Level = Field(description="Null if required, or if it depends on other factors.")
+    required: bool
+
+
+class MetricEntry(BaseModel):
+    name: str
+    unit: Unit
+    better: Literal["lower", "higher"]
+    help: str
+
+
+class WorkloadEntry(BaseModel):
+    name: str
+    summary: str
+    pools: list[str] = Field(description="Those with a runner for it.")
+    factors: list[FactorEntry]
+    metrics: list[MetricEntry]
+    algorithms: list[Algorithm]
+
+
+class Pool(BaseModel):
+    name: str
+    launched: bool = Field(description="Its workers are started for each job, not standing.")
+    last_seen: datetime | None
+    runners: list[Description]
+
+    def offers(self, workload: str) -> bool:
+        return any(offer.workload == workload for runner in self.runners for offer in runner.offers)
+
+
+class PresetEntry(BaseModel):
+    name: str
+    summary: str
+
+
+class Catalog(BaseModel):
+    workloads: list[WorkloadEntry]
+    pools: list[Pool]
+    presets: list[PresetEntry]

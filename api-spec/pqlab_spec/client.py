@@ -1,0 +1,74 @@
+"""The HTTP connection that the command line and the worker both use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from . import API_PREFIX
+from .common import Problem
+
+
+class UnavailableError(Exception):
+    """The server, or something behind it, is down. The same request may work later."""
+
+
+class RefusedError(Exception):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.detail)
+        self.problem = problem
+
+
+class Client:
+    def __init__(self, server: str, token: str, timeout: float = 120) -> None:
+        try:
+            url = httpx.URL(server)
+        except httpx.InvalidURL:
+            url = httpx.URL()
+        if url.scheme not in ("http", "https") or not url.host:
+            raise ValueError(f"{server!r} is not a server's URL, such as http://localhost:8000")
+        token = token.strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise ValueError("set PQLAB_TOKEN to a token from `pqlab token create`")
+        self.server = server
+        self._http = httpx.Client(
+            base_url=server.rstrip("/") + API_PREFIX,
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=httpx.Timeout(timeout, connect=3),
+            # A proxy cannot reach our loopback, and plain HTTP needs no certificates loaded.
+            trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),
+            verify=url.scheme == "https",
+        )
+
+    def send(
+        self, method: str, path: str, body: BaseModel | None = None, **options: Any
+    ) -> httpx.Response:
+        if body is not None:
+            options["content"] = body.model_dump_json()
+            options["headers"] = {"Content-Type": "application/json", **options.get("headers", {})}
+        with self.stream(method, path, **options) as response:
+            response.read()
+        return response
+
+    @contextmanager
+    def stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(method, path, **options) as response:
+                if not response.is_success:
+                    problem = _problem(response)
+                    if response.is_server_error:
+                        raise UnavailableError(f"{self.server}: {problem.detail}")
+                    raise RefusedError(problem)
+                yield response
+        except httpx.TransportError as error:
+            raise UnavailableError(f"cannot reach {self.server}: {error}") from error
+
+
+def _problem(response: httpx.Response) -> Problem:
+    try:
+        return Problem.model_validate_json(response.read())
+    except ValidationError:
+        detail = f"{response.url} answered {response.status_code} {response.reason_phrase}"
+        return Problem(title=response.reason_phrase, status=response.status_code, detail=detail)

@@ -1,0 +1,125 @@
+"""What workers and the control plane say to each other."""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from .common import MAX_CASES, Case, PoolName, Report, Request
+from .runner import Description, Details, Series
+
+JobStatus = Literal["queued", "running", "finished", "failed", "cancelled"]
+CaseIndex = Annotated[int, Field(ge=0, lt=MAX_CASES)]
+Fence = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class Hardware(Request):
+    """What makes two machines the same testbed. It holds no host or pod name."""
+
+    architecture: Report
+    model: Report
+    features: list[Report]
+    cpus: int
+    virtual: bool
+
+    def testbed(self) -> str:
+        return hashlib.sha256(json.dumps(self.model_dump()).encode()).hexdigest()[:12]
+
+
+class Host(Request):
+    hardware: Hardware
+    kernel: Report
+    governor: Report | None
+    cpu_limit: float | None = Field(description="The cgroup's quota, in CPUs.")
+    memory_limit: int | None = Field(description="The cgroup's limit, in bytes.")
+    pinned: bool = Field(description="Whether runners are kept on one CPU.")
+    exclusive_cpus: bool = Field(description="Whether other processes are kept off that CPU.")
+
+
+class Claim(Request):
+    """A worker's request for a job. It also keeps the pool's catalog current."""
+
+    pool: PoolName | None = Field(None, description="Not needed with a job's own token.")
+    worker: Report
+    pqlab_version: Report
+    host: Host
+    runners: list[Description]
+
+
+class Operation(BaseModel):
+    name: str
+    budget_ns: int
+    min_samples: int
+    timeout_seconds: float
+
+
+class LeasedCase(BaseModel):
+    index: int
+    factors: Case
+    group: int = Field(description="Cases that are compared with one another share a group.")
+    operations: list[Operation]
+
+
+class Lease(BaseModel):
+    job_id: str
+    experiment_id: str
+    fence: int = Field(description="Raised by every claim; only the latest may upload.")
+    heartbeat_seconds: float
+    workload: str
+    seed: int
+    rounds: list[int] = Field(description="Those still missing.")
+    round_interval_seconds: float
+    cases: list[LeasedCase]
+
+
+class Holder(Request):
+    """Names the lease in a heartbeat or a release."""
+
+    fence: Fence
+
+
+class Conditions(Request):
+    """What the host did during a round, as shares of its duration. Null is unknown."""
+
+    steal: float | None = None
+    throttled: float | None = None
+    preempted: float | None = Field(None, description="Runners waited for their CPU.")
+    other_load: float | None = Field(None, description="Other processes, over all CPUs.")
+
+
+class Block(Request):
+    case: CaseIndex
+    series: list[Series] = Field(min_length=1)
+
+
+class CaseNote(Request):
+    case: CaseIndex
+    details: Details | None = None
+    failure: Report | None = None
+
+
+class RoundEnd(Request):
+    blocks: int = Field(description="In all chunks of the round together.")
+    conditions: Conditions
+    notes: list[CaseNote]
+
+
+class Chunk(Holder):
+    """Part of a round. The round counts once the chunk with `end` has arrived."""
+
+    blocks: list[Block]
+    end: RoundEnd | None = None
+
+
+class Job(BaseModel):
+    id: str
+    pool: str
+    status: JobStatus
+    first_round: int
+    rounds: int
+    rounds_done: int
+    claims: int
+    lease_expires_at: datetime | None
+    reason: str | None

@@ -1,0 +1,103 @@
+"""The results of an experiment. docs/method.md says how each figure is computed."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from .common import Case, Source, Statistic, Unit
+from .experiment import Skipped, Status
+from .jobs import Host
+from .runner import Details, Series
+
+Verdict = Literal["same", "lower", "higher", "inconclusive"]
+Interval = tuple[float, float]
+
+
+class Doubt(BaseModel):
+    """A warning: a reason to trust a figure less, and what to try."""
+
+    kind: str
+    message: str
+    advice: str
+
+
+class Quantity(BaseModel):
+    case: Case
+    metric: str
+    part: dict[str, str]
+    unit: Unit
+    source: Source
+    target: str
+    testbed: str
+    statistic: Statistic
+    warnings: list[Doubt] = []
+
+
+class Result(Quantity):
+    better: Literal["lower", "higher"]
+    exact: bool = Field(description="A constant, such as a key's size.")
+    n: int = Field(description="Rounds.")
+    samples: int
+    ci: Interval | None = Field(description="95%, of the statistic, within this run.")
+    median: float | None
+    mean: float | None
+    sd: float | None
+    q1: float | None
+    q3: float | None
+    p95: float | None
+    details: Details
+
+    @property
+    def value(self) -> float | None:
+        return self.median if self.statistic == "median" else self.mean
+
+
+class Comparison(Quantity):
+    baseline: Case
+    baseline_target: str
+    baseline_testbed: str
+    paired: bool
+    ratio: float | None = Field(description="Case over baseline; null if the baseline is zero.")
+    ci: Interval | None
+    difference: float
+    p: float | None = Field(description="After Holm's correction.")
+    verdict: Verdict | None = Field(description="Null for timings that were not paired.")
+
+
+class Failure(BaseModel):
+    case: Case
+    target: str
+    reason: str
+
+
+class Provenance(BaseModel):
+    """Where and with what some of the rounds were measured."""
+
+    target: str
+    testbed: str
+    rounds: list[int]
+    pqlab_version: str
+    host: Host
+    runners: dict[str, dict[str, str]]
+
+
+class Results(BaseModel):
+    id: str
+    name: str
+    workload: str
+    status: Status
+    seed: int
+    results: list[Result]
+    comparisons: list[Comparison]
+    failures: list[Failure]
+    skipped: list[Skipped]
+    provenance: list[Provenance]
+
+
+class Samples(Series):
+    """The raw samples of one series in one block."""
+
+    case: Case
+    target: str
+    testbed: str
+    round: int

@@ -1,0 +1,107 @@
+"""The runner protocol: one JSON object a line, on standard input and output."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from .common import MAX_SAMPLES_PER_BLOCK, Case, Level, Report, Request, Source, Text, Unit
+
+PROTOCOL = 1
+
+
+class Describe(BaseModel):
+    op: Literal["describe"] = "describe"
+
+
+class Offer(Request):
+    """Cases of a workload. A factor that is not named may have any level."""
+
+    workload: Text
+    levels: dict[Text, list[Level]] = {}
+
+    def covers(self, workload: str, case: Case) -> bool:
+        return workload == self.workload and all(
+            case.get(factor) is None or case[factor] in levels
+            for factor, levels in self.levels.items()
+        )
+
+
+class Description(Request):
+    """The answer to `describe`."""
+
+    protocol: Literal[1]
+    name: Text
+    build: dict[Text, Report] = Field(description="Library versions, compilers and flags.")
+    offers: list[Offer]
+
+    def covers(self, workload: str, case: Case) -> bool:
+        return any(offer.covers(workload, case) for offer in self.offers)
+
+
+class RunnerCase(BaseModel):
+    id: int = Field(description="The same in every slice of the case.")
+    workload: str
+    factors: Case
+    round_seed: int = Field(description="Shared by all cases of a round.")
+    scratch: str = Field(description="A folder that lasts as long as the job.")
+
+
+class Measure(BaseModel):
+    """A slice: some samples of one operation of one case."""
+
+    op: Literal["measure"] = "measure"
+    id: int = Field(description="To be repeated in the answer.")
+    case: RunnerCase
+    operation: str
+    warmup: int = Field(description="Samples to take first and leave out.")
+    samples: int
+    seed: int = Field(description="Different in every slice.")
+    inspect: bool = Field(False, description="Check known answers first, and give `details`.")
+    last: bool = Field(False, description="No more slices of this case follow.")
+
+
+class Series(Request):
+    metric: Text
+    part: dict[Text, Text] = {}
+    unit: Unit
+    source: Source = "measured"
+    values: list[Annotated[float, Field(ge=0, le=1e18)]] = Field(
+        min_length=1, max_length=MAX_SAMPLES_PER_BLOCK
+    )
+
+    def key(self) -> tuple[str, tuple[tuple[str, str], ...], Unit, Source]:
+        return self.metric, tuple(sorted(self.part.items())), self.unit, self.source
+
+
+class Check(Request):
+    """An output beside what it should be. The case fails unless they are equal."""
+
+    what: Report
+    expected: str
+    actual: str
+
+
+class Details(Request):
+    """How a case is implemented."""
+
+    library: Report | None = None
+    implementation: Report | None = None
+    code_path: Report | None = Field(None, description="`portable`, or an instruction set.")
+    known_answers: Report | None = None
+    notes: list[Report] = []
+
+
+class Measured(Request):
+    """The answer to `measure`."""
+
+    id: int
+    elapsed_ns: int = Field(ge=0, description="For all samples, with warm-up and checks.")
+    series: list[Series]
+    checks: list[Check] = []
+    details: Details | None = None
+
+
+class Refusal(Request):
+    """The answer to any request that could not be met. The runner carries on."""
+
+    error: Report

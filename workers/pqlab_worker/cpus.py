@@ -1,0 +1,79 @@
+"""Which CPU the runners get, and the lock that lets one round at a time use a set of CPUs."""
+
+import fcntl
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from . import host
+
+
+def allowed() -> list[int]:
+    """The CPUs that this process may use. Empty where the system cannot pin."""
+    if sys.platform != "linux":
+        return []
+    return sorted(os.sched_getaffinity(0))
+
+
+@contextmanager
+def confined_to(cpus: list[int]) -> Iterator[None]:
+    """Moves this thread, and so the processes that it starts, to `cpus`."""
+    before = allowed()
+    if sys.platform == "linux" and cpus:
+        os.sched_setaffinity(0, cpus)
+    try:
+        yield
+    finally:
+        if sys.platform == "linux":
+            os.sched_setaffinity(0, before)
+
+
+class Placement:
+    """The idlest CPU for the runners, and the others for the worker."""
+
+    def __init__(self) -> None:
+        self.allowed = allowed()
+        before = host.cpu_times()
+        time.sleep(0.05)
+        busy = {cpu: now.busy - before[cpu].busy for cpu, now in host.cpu_times().items()}
+        # On a tie the last wins, since the first handles most interrupts.
+        ranked = sorted(self.allowed, key=lambda cpu: (round(busy.get(cpu, 0), 2), -cpu))
+        self.runners = ranked[:1]
+        # Under a quota of one CPU, a worker that ran beside its runner would get both throttled.
+        limit = host.cpu_limit()
+        self.worker = self.runners if limit is not None and limit < 2 else ranked[1:]
+
+    @contextmanager
+    def reserved(self, interrupt: Callable[[], None]) -> Iterator[None]:
+        """Waits until no other worker of this machine measures on any of our CPUs."""
+        with ExitStack() as held:
+            for cpu in self.allowed or [0]:
+                lock = _open_lock(Path(tempfile.gettempdir()) / f"pqlab-cpu-{cpu}.lock")
+                held.callback(os.close, lock)
+                while not try_lock(lock):
+                    interrupt()
+                    time.sleep(0.005)
+            with confined_to(self.worker):
+                yield
+
+
+def try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _open_lock(path: Path) -> int:
+    # The file may be another user's, which Linux lets us open but not create again.
+    try:
+        return os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    except FileNotFoundError:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_CREAT)
+        os.fchmod(descriptor, 0o444)
+        return descriptor

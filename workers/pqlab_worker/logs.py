@@ -1,0 +1,42 @@
+"""Logs on standard error: JSON lines if PQLAB_LOG_FORMAT is `json`, otherwise text."""
+
+import json
+import logging
+import os
+from datetime import UTC, datetime
+
+# Passed as `extra`, so that one experiment can be followed through every process.
+_IDENTIFIERS = ("experiment_id", "job_id")
+
+
+def configure(level: str = "INFO") -> None:
+    handler = logging.StreamHandler()
+    as_json = os.environ.get("PQLAB_LOG_FORMAT") == "json"
+    handler.setFormatter(_JsonLines() if as_json else _Text("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.basicConfig(level=level, handlers=[handler], force=True)
+    for chatty in ("alembic", "httpx"):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+
+
+def _identifiers(record: logging.LogRecord) -> dict[str, str]:
+    return {name: getattr(record, name) for name in _IDENTIFIERS if hasattr(record, name)}
+
+
+class _Text(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        tags = "".join(f" {name}={value}" for name, value in _identifiers(record).items())
+        return super().formatMessage(record) + tags
+
+
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **_identifiers(record),
+        }
+        if record.exc_info:
+            entry["exception"] = self.formatException(record.exc_info)
+        return json.dumps(entry)

@@ -1,0 +1,67 @@
+"""The order of a round: which cases alternate, and how their blocks are cut into slices."""
+
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+
+from pqlab_spec.common import MAX_SAMPLES_PER_BLOCK
+from pqlab_spec.jobs import LeasedCase, Operation
+
+PASSES = 10
+# Cases that are set up at the same time, unless more than this are compared with one another.
+BATCH_SIZE = 16
+# A sample this long hides a cold cache, and warming up for it would double its cost.
+SLOW_NS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Slice:
+    case: LeasedCase
+    operation: Operation
+    warmup: int
+    samples: int
+
+
+# Nanoseconds that one sample took lately, by case index and operation name.
+Costs = dict[tuple[int, str], float]
+
+
+def batches(cases: list[LeasedCase], shuffler: random.Random) -> list[list[LeasedCase]]:
+    """Whole groups in a random order, so that compared cases are always in one batch."""
+    by_group = defaultdict(list)
+    for case in cases:
+        by_group[case.group].append(case)
+    packed: list[list[LeasedCase]] = []
+    for group in shuffler.sample(list(by_group.values()), len(by_group)):
+        if not packed or len(packed[-1]) + len(group) > BATCH_SIZE:
+            packed.append([])
+        packed[-1] += group
+    return packed
+
+
+def interleave(batch: list[LeasedCase], costs: Costs, shuffler: random.Random) -> list[Slice]:
+    """Operation by operation, in the workload's order; within one, passes over shuffled cases."""
+    passes: defaultdict[tuple[int, int], list[Slice]] = defaultdict(list)
+    for case in batch:
+        for step, operation in enumerate(case.operations):
+            slices = cut(case, operation, costs[case.index, operation.name])
+            for position, piece in enumerate(slices):
+                # A slow case has fewer slices than there are passes; they are spread evenly.
+                passes[step, int((position + 0.5) * PASSES / len(slices))].append(piece)
+    return [
+        piece for _, each in sorted(passes.items()) for piece in shuffler.sample(each, len(each))
+    ]
+
+
+def cut(case: LeasedCase, operation: Operation, cost_ns: float) -> list[Slice]:
+    """The number of samples is fixed beforehand: stopping on the clock would bias the mean of an
+    operation whose time varies."""
+    affordable = round(operation.budget_ns / max(cost_ns, 1))
+    total = min(max(affordable, operation.min_samples), MAX_SAMPLES_PER_BLOCK)
+    count = min(PASSES, total)
+    sizes = [(total + position) // count for position in range(count)]
+    # Another case ran just before each slice. Where it is cheap, one call brings ours back.
+    warmups = [int(size >= 4) for size in sizes]
+    if cost_ns < SLOW_NS:
+        warmups[0] = sizes[0]
+    return [Slice(case, operation, *counts) for counts in zip(warmups, sizes, strict=True)]

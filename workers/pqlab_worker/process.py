@@ -1,0 +1,116 @@
+"""A runner's process, which may crash, hang or print anything."""
+
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from . import host
+
+MAX_LINE_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class Answers:
+    lines: list[bytes]
+    # Why the request after the last line got no answer.
+    fault: str | None = None
+
+
+class RunnerProcess:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str] | None = None
+    ) -> None:
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        inherited = {name: value for name, value in os.environ.items() if name != "PQLAB_TOKEN"}
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            env=inherited | dict(environment or {}),
+            start_new_session=True,
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        os.set_blocking(self._input.fileno(), False)
+        self._unread = b""
+
+    def ask(
+        self,
+        requests: Sequence[bytes],
+        timeout: float,
+        interrupt: Callable[[], None] = lambda: None,
+    ) -> Answers:
+        """Sends all requests at once and collects a line for each, unparsed: this runs while the
+        runner measures. `timeout` is for each line; `interrupt` may raise to give up."""
+        unsent = memoryview(b"".join(request + b"\n" for request in requests))
+        lines: list[bytes] = []
+        deadline = time.monotonic() + timeout
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._input, selectors.EVENT_WRITE)
+            selector.register(self._output, selectors.EVENT_READ)
+            while len(lines) < len(requests):
+                interrupt()
+                if time.monotonic() > deadline:
+                    return Answers(lines, f"the runner gave no answer within {timeout:g} s")
+                if len(self._unread) > MAX_LINE_BYTES:
+                    return Answers(lines, "the runner printed a line of more than 16 MB")
+                for ready, _ in selector.select(0.1):
+                    if ready.fileobj is self._input:
+                        unsent = self._write(unsent)
+                        if not unsent:
+                            selector.unregister(self._input)
+                    elif data := os.read(self._output.fileno(), 1 << 16):
+                        *complete, self._unread = (self._unread + data).split(b"\n")
+                        lines += complete
+                        if complete:
+                            deadline = time.monotonic() + timeout
+                    else:
+                        return Answers(lines, self._last_words())
+        return Answers(lines)
+
+    def seconds_waited(self) -> float:
+        return host.seconds_waited(self._process.pid)
+
+    def exits_when_input_closes(self, timeout: float) -> bool:
+        self._input.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout)
+        return self._process.returncode is not None
+
+    def close(self) -> None:
+        """Ends the runner and whatever it started."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        for file in (self._input, self._output, self._errors):
+            file.close()
+
+    def _write(self, unsent: memoryview) -> memoryview:
+        try:
+            return unsent[os.write(self._input.fileno(), unsent) :]
+        except BlockingIOError:
+            return unsent
+        except BrokenPipeError:
+            return unsent[:0]  # the end of its output will say why
+
+    def _last_words(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        code = self._process.returncode
+        if code is None:
+            ending = "closed its output"
+        elif code < 0:
+            ending = f"was killed by signal {-code} ({signal.strsignal(-code)})"
+        else:
+            ending = f"exited with status {code}"
+        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 500))
+        said = self._errors.read().decode(errors="replace").strip()
+        return f"the runner {ending}: {said}" if said else f"the runner {ending}"

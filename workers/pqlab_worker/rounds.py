@@ -1,0 +1,214 @@
+"""Measuring a job's rounds: fresh runners, slices in order, and what to do when a case fails."""
+
+import hashlib
+import random
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count, groupby
+from pathlib import Path
+
+from pqlab_spec.jobs import Block, CaseNote, Lease, LeasedCase, RoundEnd
+from pqlab_spec.runner import Measure, Measured, RunnerCase
+
+from . import answers, cpus, host, order
+from .order import Slice
+from .process import RunnerProcess
+from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
+
+# A label for seeds. No real round has this number.
+_REHEARSAL = -1
+
+Taken = list[tuple[Slice, Measured]]
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    blocks: list[Block]
+    end: RoundEnd
+
+
+def derive_seed(*labels: object) -> int:
+    """48 bits, which every language's JSON reads exactly."""
+    return int.from_bytes(hashlib.sha256(repr(labels).encode()).digest()[:6])
+
+
+class Bench:
+    """The state that a job's rounds share: what each sample costs, and which cases have failed."""
+
+    def __init__(
+        self, lease: Lease, runners: list[Runner], scratch: Path, interrupt: Callable[[], None]
+    ) -> None:
+        self._lease, self._scratch, self._interrupt = lease, scratch, interrupt
+        self._placement = cpus.Placement()
+        self._costs: order.Costs = {}
+        self._notes: dict[int, CaseNote] = {}  # those not yet handed over with a round
+        self._runner_of: dict[int, Runner] = {}  # of the cases that have not failed
+        self._processes: dict[Runner, RunnerProcess] = {}
+        self._waited = 0.0
+        self._slice_ids = count()
+        for case in lease.cases:
+            able = (r for r in runners if r.description.covers(lease.workload, case.factors))
+            if runner := next(able, None):
+                self._runner_of[case.index] = runner
+            else:
+                self._fail(case, "this worker has no runner for the case; see `pqlab doctor`")
+
+    def has_cases(self) -> bool:
+        return bool(self._runner_of)
+
+    def rehearse(self) -> None:
+        """Checks each case's known answers and learns its costs. No sample is kept."""
+        with self._fresh_runners():
+            for case in self._alive(self._lease.cases):
+                first = [Slice(case, operation, 0, 1) for operation in case.operations]
+                taken = self._take(first, _REHEARSAL, inspect=True, release=False) or []
+                if not self._alive([case]):
+                    continue
+                self._notes[case.index] = CaseNote(case=case.index, details=taken[0][1].details)
+                self._learn_costs(taken)
+                # The first call was cold, and may have included set-up.
+                again = [Slice(case, p.operation, 1, 2) for p, m in taken if _fast(m.elapsed_ns)]
+                self._learn_costs(self._take(again * 2, _REHEARSAL) or [])
+                if not again:
+                    self._close_runners()  # no last slice told it to let go of the case
+
+    def measure(self, number: int) -> Round:
+        shuffler = random.Random(derive_seed(self._lease.seed, number))
+        blocks: list[Block] = []
+        with self._fresh_runners():
+            watch = host.Watch()
+            for batch in order.batches(self._alive(self._lease.cases), shuffler):
+                taken = None
+                # If a runner breaks, the batch starts again without the case that broke it.
+                while taken is None:
+                    slices = order.interleave(self._alive(batch), self._costs, shuffler)
+                    taken = self._take(slices, number)
+                self._learn_costs(taken)
+                blocks += self._blocks(taken)
+        conditions = watch.conditions(next(iter(self._placement.runners), None), self._waited)
+        notes, self._notes = list(self._notes.values()), {}
+        return Round(
+            number, blocks, RoundEnd(blocks=len(blocks), conditions=conditions, notes=notes)
+        )
+
+    def _take(
+        self, slices: list[Slice], number: int, *, inspect: bool = False, release: bool = True
+    ) -> Taken | None:
+        """Runs the slices in order. None if a runner broke on the way."""
+        requests = self._requests(slices, number)
+        if inspect:
+            requests[0].inspect = True
+        if release:
+            for request in {request.case.id: request for request in requests}.values():
+                request.last = True
+        pairs = list(zip(slices, requests, strict=True))
+        runs = [
+            (r, list(run)) for r, run in groupby(pairs, lambda p: self._runner_of[p[1].case.id])
+        ]
+        for runner, _ in runs:
+            self._process(runner)
+        taken = []
+        for runner, run in runs:
+            timeout = max(piece.operation.timeout_seconds for piece, _ in run)
+            lines = [request.model_dump_json().encode() for _, request in run]
+            said = self._process(runner).ask(lines, timeout, self._interrupt)
+            for position, (piece, request) in enumerate(run):
+                try:
+                    if position == len(said.lines):
+                        raise answers.RunnerError(said.fault)
+                    taken.append((piece, answers.accept(request, said.lines[position])))
+                except answers.CaseError as error:
+                    self._fail(piece.case, str(error))
+                    if isinstance(error, answers.RunnerError):
+                        self._close_runners()
+                        return None
+        return taken
+
+    def _requests(self, slices: list[Slice], number: int) -> list[Measure]:
+        lease = self._lease
+        cases = {
+            index: RunnerCase(
+                id=index,
+                workload=lease.workload,
+                factors=case.factors,
+                round_seed=derive_seed(lease.seed, number, "inputs"),
+                scratch=str(self._scratch),
+            )
+            for index, case in {piece.case.index: piece.case for piece in slices}.items()
+        }
+        positions: defaultdict[tuple[int, str], Iterator[int]] = defaultdict(count)
+        requests = []
+        for piece in slices:
+            key = piece.case.index, piece.operation.name
+            requests.append(
+                Measure(
+                    id=next(self._slice_ids),
+                    case=cases[piece.case.index],
+                    operation=piece.operation.name,
+                    warmup=piece.warmup,
+                    samples=piece.samples,
+                    seed=derive_seed(lease.seed, number, key, next(positions[key])),
+                )
+            )
+        return requests
+
+    def _learn_costs(self, taken: Taken) -> None:
+        seen = defaultdict(list)
+        for piece, answer in taken:
+            cost = answer.elapsed_ns / (piece.warmup + piece.samples)
+            seen[piece.case.index, piece.operation.name].append(cost)
+        self._costs |= {key: statistics.median_low(costs) for key, costs in seen.items()}
+
+    def _blocks(self, taken: Taken) -> Iterator[Block]:
+        by_case = defaultdict(list)
+        for piece, answer in taken:
+            by_case[piece.case.index].append((piece.case, answer))
+        for index, said in by_case.items():
+            case = said[0][0]
+            try:
+                series = answers.join([answer for _, answer in said])
+            except answers.CaseError as error:
+                self._fail(case, str(error))
+            if self._alive([case]):
+                yield Block(case=index, series=series)
+
+    def _alive(self, cases: list[LeasedCase]) -> list[LeasedCase]:
+        return [case for case in cases if case.index in self._runner_of]
+
+    def _fail(self, case: LeasedCase, reason: str) -> None:
+        self._runner_of.pop(case.index, None)
+        noted = self._notes.get(case.index)
+        if not (noted and noted.failure):
+            self._notes[case.index] = CaseNote(case=case.index, failure=reason)
+
+    @contextmanager
+    def _fresh_runners(self) -> Iterator[None]:
+        with self._placement.reserved(self._interrupt):
+            self._waited = 0.0
+            try:
+                yield
+            finally:
+                self._close_runners()
+
+    def _process(self, runner: Runner) -> RunnerProcess:
+        if runner not in self._processes:
+            environment = {"PQLAB_CPUS": ",".join(map(str, self._placement.allowed))}
+            with cpus.confined_to(self._placement.runners):
+                process = self._processes[runner] = RunnerProcess(runner.command, environment)
+            # Its start-up must be over before another runner's slice is timed on the same CPU.
+            process.ask([DESCRIBE], DESCRIBE_TIMEOUT, self._interrupt)
+        return self._processes[runner]
+
+    def _close_runners(self) -> None:
+        while self._processes:
+            _, process = self._processes.popitem()
+            self._waited += process.seconds_waited()
+            process.close()
+
+
+def _fast(elapsed_ns: int) -> bool:
+    return elapsed_ns < order.SLOW_NS

@@ -1,0 +1,81 @@
+"""A held lease: its heartbeats, and the rounds that wait to be uploaded."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from pqlab_spec.client import Client, RefusedError, UnavailableError
+from pqlab_spec.jobs import Block, Chunk, Holder, Lease
+
+from .rounds import Round
+
+# About 2 MB of JSON.
+VALUES_PER_CHUNK = 200_000
+# A series costs as much JSON as this many values.
+_SERIES_OVERHEAD = 15
+
+
+class Uplink:
+    def __init__(self, client: Client, lease: Lease) -> None:
+        self._client, self._lease = client, lease
+        self._holder = Holder(fence=lease.fence)
+        self.pending: deque[Round] = deque()
+        # The server's word that the job has ended or has gone to another worker.
+        self.refusal: RefusedError | None = None
+        identifiers = {"experiment_id": lease.experiment_id, "job_id": lease.job_id}
+        self.log = logging.LoggerAdapter(logging.getLogger(__name__), identifiers)
+
+    @contextmanager
+    def beating(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def beat() -> None:
+            while not done.wait(self._lease.heartbeat_seconds):
+                try:
+                    self._client.send("POST", self._path("heartbeat"), self._holder, timeout=10)
+                except UnavailableError:
+                    continue  # the lease stays ours until someone else claims it
+                except RefusedError as refusal:
+                    self.refusal = refusal
+                    return
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def flush(self) -> bool:
+        """Uploads the pending rounds. False if the server is away; they are kept."""
+        while self.pending:
+            finished = self.pending[0]
+            try:
+                for chunk in chunks(finished, self._lease.fence):
+                    self._client.send("PUT", self._path(f"rounds/{finished.number}"), chunk)
+            except UnavailableError as error:
+                self.log.warning("keeping %d rounds for later: %s", len(self.pending), error)
+                return False
+            self.log.info("uploaded round %d", self.pending.popleft().number)
+        return True
+
+    def release(self) -> None:
+        """Lets a successor start at once. If this is lost, the lease expires."""
+        with suppress(UnavailableError, RefusedError):
+            self._client.send("POST", self._path("release"), self._holder, timeout=5)
+
+    def _path(self, action: str) -> str:
+        return f"/jobs/{self._lease.job_id}/{action}"
+
+
+def chunks(finished: Round, fence: int) -> Iterator[Chunk]:
+    blocks: list[Block] = []
+    size = 0
+    for block in finished.blocks:
+        if size >= VALUES_PER_CHUNK:
+            yield Chunk(fence=fence, blocks=blocks)
+            blocks, size = [], 0
+        blocks.append(block)
+        size += sum(len(series.values) + _SERIES_OVERHEAD for series in block.series)
+    yield Chunk(fence=fence, blocks=blocks, end=finished.end)

@@ -1,0 +1,115 @@
+"""The lease loop."""
+
+import logging
+import os
+import signal
+import socket
+import tempfile
+import time
+from http import HTTPStatus
+from pathlib import Path
+
+from pqlab_spec import __version__
+from pqlab_spec.client import Client, RefusedError, UnavailableError
+from pqlab_spec.jobs import Claim, Lease
+
+from . import cpus, host, runners
+from .rounds import Bench
+from .uplink import Uplink
+
+POLL_SECONDS = 1.0
+# Measuring goes on through an outage until this many rounds are held in memory.
+MAX_PENDING_ROUNDS = 8
+# How long a worker that was told to stop goes on trying to upload. Kubernetes allows 30 s.
+FAREWELL_SECONDS = 15
+
+log = logging.getLogger(__name__)
+
+
+class StoppedError(Exception):
+    """The worker was told to stop."""
+
+
+class Worker:
+    """With a pool it stands and takes that pool's jobs. Without, its token names its one job."""
+
+    def __init__(self, client: Client, pool: str | None) -> None:
+        self._client = client
+        self._runners = runners.discover()
+        self._claim = Claim(
+            pool=pool,
+            worker=f"{socket.gethostname()}:{os.getpid()}",
+            pqlab_version=__version__,
+            host=host.probe(cpus.allowed()),
+            runners=[runner.description for runner in self._runners],
+        )
+        self._stopping = False
+
+    def stop(self, *_: object) -> None:
+        self._stopping = True
+
+    def stop_on_signals(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, self.stop)
+
+    def run(self) -> None:
+        """Returns when its one job has ended. Raises StoppedError, or the server's refusal."""
+        while True:
+            self._check_stop()
+            try:
+                response = self._client.send("POST", "/leases", self._claim)
+            except UnavailableError as error:
+                log.warning("%s", error)
+            except RefusedError as refusal:
+                if refusal.problem.status == HTTPStatus.GONE:
+                    return
+                raise
+            else:
+                if response.status_code != HTTPStatus.NO_CONTENT:
+                    self._hold(Lease.model_validate_json(response.content))
+                    continue
+            time.sleep(POLL_SECONDS)
+
+    def _hold(self, lease: Lease) -> None:
+        uplink = Uplink(self._client, lease)
+        uplink.log.info("measuring %d cases for %d rounds", len(lease.cases), len(lease.rounds))
+        try:
+            with uplink.beating(), tempfile.TemporaryDirectory(prefix="pqlab-job-") as scratch:
+                try:
+                    self._measure(lease, uplink, Path(scratch))
+                except StoppedError:
+                    deadline = time.monotonic() + FAREWELL_SECONDS
+                    while not uplink.flush() and time.monotonic() < deadline:
+                        time.sleep(POLL_SECONDS)
+                    raise
+        except RefusedError as refusal:
+            uplink.log.info("leaving the job: %s", refusal)
+        finally:
+            uplink.release()
+
+    def _measure(self, lease: Lease, uplink: Uplink, scratch: Path) -> None:
+        def interrupt() -> None:
+            self._check_stop()
+            if uplink.refusal:
+                raise uplink.refusal
+
+        def wait_until(moment: float) -> None:
+            while (left := moment - time.monotonic()) > 0:
+                interrupt()
+                time.sleep(min(left, 0.1))
+
+        bench = Bench(lease, self._runners, scratch, interrupt)
+        bench.rehearse()
+        start = time.monotonic()
+        for position, number in enumerate(lease.rounds):
+            if bench.has_cases():
+                wait_until(start + position * lease.round_interval_seconds)
+            uplink.pending.append(bench.measure(number))
+            # Between rounds, so that a server on this machine never works beside a timer.
+            may_keep = MAX_PENDING_ROUNDS if number != lease.rounds[-1] else 0
+            while not uplink.flush() and len(uplink.pending) > may_keep:
+                wait_until(time.monotonic() + POLL_SECONDS)
+
+    def _check_stop(self) -> None:
+        if self._stopping:
+            raise StoppedError
