@@ -1,0 +1,1 @@
+"""What each algorithm is: its names, security level and standing."""

@@ -1,0 +1,25 @@
+"""Choosing algorithms by what they are, as in `{family: lattice, level: 3}`."""
+
+from collections.abc import Mapping, Sequence
+
+from pqlab.errors import unknown
+from pqlab_spec.catalog import Algorithm
+
+PROPERTIES = ("family", "level", "standing", "kind")
+
+
+def select(selector: Mapping[str, object], among: Sequence[Algorithm]) -> list[Algorithm]:
+    """Those with every given property. A property may list several values."""
+    chosen = list(among)
+    for name, given in selector.items():
+        if name not in PROPERTIES:
+            raise ValueError(unknown("selector key", name, PROPERTIES))
+        existing = sorted({str(getattr(each, name)) for each in among} - {"None"})
+        wanted = [str(value).lower() for value in (given if isinstance(given, list) else [given])]
+        for value in wanted:
+            if value not in existing:
+                raise ValueError(unknown(name, value, existing))
+        chosen = [each for each in chosen if str(getattr(each, name)) in wanted]
+    if not chosen:
+        raise ValueError("the selector matches no algorithm")
+    return chosen

@@ -1,0 +1,70 @@
+"""Who is calling, and whether they may."""
+
+import hmac
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from pqlab.errors import GoneError
+from pqlab.scheduling.control import ControlPlane
+from pqlab.store import experiments, tokens
+from pqlab_spec.experiment import UNFINISHED
+from pqlab_spec.tokens import Role
+
+_bearer = HTTPBearer(auto_error=False, description="From `pqlab token create`.")
+
+
+async def _control(request: Request) -> ControlPlane:
+    control: ControlPlane = request.app.state.control
+    return control
+
+
+Control = Annotated[ControlPlane, Depends(_control)]
+
+
+@dataclass(frozen=True)
+class Caller:
+    token_id: str
+    role: Role
+    job_id: str | None = None  # the only job that the token opens
+
+
+def _caller(
+    control: Control, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Caller:
+    if credentials is None:
+        raise _unauthorised("send a token in the header `Authorization: Bearer TOKEN`")
+    token, admin = credentials.credentials, control.settings.admin_token
+    if admin and hmac.compare_digest(tokens.digest(token), tokens.digest(admin.get_secret_value())):
+        return Caller("configured", "admin")
+    with control.database.reading() as session:
+        if (row := tokens.find(session, token)) is None:
+            raise _unauthorised("the token is unknown, expired or revoked")
+        if row.job_id and experiments.job(session, row.job_id).status not in UNFINISHED:
+            raise GoneError("the token ended with its job")
+        return Caller(row.id, row.role, row.job_id)
+
+
+def _unauthorised(detail: str) -> HTTPException:
+    return HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _one_of(*roles: Role) -> Any:
+    async def check(request: Request, caller: Annotated[Caller, Depends(_caller)]) -> Caller:
+        if caller.role not in roles:
+            detail = f"this needs the role {' or '.join(roles)}, and the token's is {caller.role}"
+            raise HTTPException(HTTPStatus.FORBIDDEN, detail)
+        if caller.job_id and request.path_params.get("job_id", caller.job_id) != caller.job_id:
+            raise HTTPException(HTTPStatus.FORBIDDEN, "the token is for another job")
+        return caller
+
+    return Depends(check)
+
+
+VIEWER = _one_of("viewer", "submitter", "admin")
+SUBMITTER = _one_of("submitter", "admin")
+WORKER = _one_of("worker", "admin")
+ADMIN = _one_of("admin")

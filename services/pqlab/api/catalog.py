@@ -1,0 +1,27 @@
+"""Routes that say what can be run."""
+
+from fastapi import APIRouter, Response
+
+from pqlab.experiments import catalog
+from pqlab.store import pools
+from pqlab.workloads import presets
+from pqlab_spec.catalog import Catalog
+
+from .auth import VIEWER, Control
+
+router = APIRouter(tags=["catalog"], dependencies=[VIEWER])
+
+
+class _Yaml(Response):
+    media_type = "application/yaml"
+
+
+@router.get("/catalog")
+def get_catalog(control: Control) -> Catalog:
+    with control.database.reading() as session:
+        return catalog.build(list(pools.by_name(session, control.settings).values()))
+
+
+@router.get("/presets/{name}", response_class=_Yaml)
+def get_preset(name: str) -> Response:
+    return _Yaml(presets.text(name))

@@ -1,0 +1,139 @@
+"""Routes for those who submit experiments and read their results."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from pqlab.errors import BadInputError
+from pqlab.experiments import plan, progress, reading, results
+from pqlab.store import pools
+from pqlab.store.database import UNAVAILABLE
+from pqlab_spec import API_PREFIX
+from pqlab_spec.experiment import Experiment, ExperimentPage, ExperimentSpec, Preview, Status
+from pqlab_spec.jobs import Job
+from pqlab_spec.results import Results
+
+from .auth import SUBMITTER, VIEWER, Caller, Control
+
+router = APIRouter(prefix="/experiments", tags=["experiments"])
+
+_EXAMPLE = {
+    "workload": "kem",
+    "matrix": {"algorithm": ["X25519", "ML-KEM-768"]},
+    "baseline": {"algorithm": "X25519"},
+}
+_SCHEMA = {"schema": {"$ref": "#/components/schemas/ExperimentSpec"}, "example": _EXAMPLE}
+_TAKES_SPEC: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": _SCHEMA, "application/yaml": _SCHEMA},
+    }
+}
+
+
+async def _spec(request: Request) -> ExperimentSpec:
+    """Read as a file is, so that both get the same checks and messages."""
+    first, *more = await run_in_threadpool(reading.read, await request.body())
+    if more:
+        raise BadInputError("", "submit one experiment at a time")
+    return first
+
+
+Spec = Annotated[ExperimentSpec, Depends(_spec)]
+
+
+@router.post("", status_code=HTTPStatus.CREATED, openapi_extra=_TAKES_SPEC)
+def submit(
+    caller: Annotated[Caller, SUBMITTER],
+    control: Control,
+    spec: Spec,
+    response: Response,
+    idempotency_key: Annotated[str | None, Header(pattern=r"^[ -~]{1,200}$")] = None,
+) -> Experiment:
+    """A repeat with the same token and `Idempotency-Key` gives the first experiment again."""
+    experiment = control.submit(spec, idempotency_key and f"{caller.token_id}:{idempotency_key}")
+    response.headers["Location"] = f"{API_PREFIX}/experiments/{experiment.id}"
+    return experiment
+
+
+@router.post("/preview", dependencies=[VIEWER], openapi_extra=_TAKES_SPEC)
+def preview(control: Control, spec: Spec) -> Preview:
+    """Checks and expands an experiment without running it."""
+    with control.database.reading() as session:
+        known = pools.by_name(session, control.settings)
+    return plan.make(spec, known).preview()
+
+
+@router.get("", dependencies=[VIEWER])
+def list_experiments(
+    control: Control,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    cursor: str | None = None,
+    status: Status | None = None,
+    workload: str | None = None,
+) -> ExperimentPage:
+    """Newest first."""
+    with control.database.reading() as session:
+        return progress.page(session, limit, cursor, status, workload)
+
+
+@router.get("/{experiment_id}", dependencies=[VIEWER])
+def get_experiment(control: Control, experiment_id: str) -> Experiment:
+    return control.experiment(experiment_id)
+
+
+@router.post("/{experiment_id}/cancel", dependencies=[SUBMITTER])
+def cancel(control: Control, experiment_id: str) -> Experiment:
+    """Finished rounds are kept."""
+    return control.cancel(experiment_id)
+
+
+@router.get("/{experiment_id}/jobs", dependencies=[VIEWER])
+def list_jobs(control: Control, experiment_id: str) -> list[Job]:
+    with control.database.reading() as session:
+        return progress.jobs(session, experiment_id)
+
+
+@router.get("/{experiment_id}/results", dependencies=[VIEWER], response_model=Results)
+def get_results(control: Control, experiment_id: str) -> Response:
+    """Of the rounds so far, if it is still running."""
+    return Response(results.as_json(control.database, experiment_id), media_type="application/json")
+
+
+class _JsonLines(StreamingResponse):
+    media_type = "application/x-ndjson"
+
+
+@router.get("/{experiment_id}/samples", dependencies=[VIEWER], response_class=_JsonLines)
+def get_samples(control: Control, experiment_id: str) -> Response:
+    """The raw samples: one JSON line for each series of each block."""
+    found = results.samples(control.database, control.experiment(experiment_id).id)
+    return _JsonLines(each.model_dump_json() + "\n" for each in found)
+
+
+class _EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+@router.get("/{experiment_id}/events", dependencies=[VIEWER], response_class=_EventStream)
+def follow(control: Control, experiment_id: str) -> Response:
+    """Server-sent events: a `progress` event with the experiment at each change, until it ends."""
+    control.experiment(experiment_id)
+
+    async def lines() -> AsyncIterator[str]:
+        last = None
+        # The client connects again, and then learns why the stream ended.
+        with suppress(*UNAVAILABLE):
+            async for state in control.follow(experiment_id):
+                changed, last = state != last, state
+                # The comment keeps proxies from closing a quiet connection.
+                yield (
+                    f"event: progress\ndata: {state.model_dump_json()}\n\n" if changed else ":\n\n"
+                )
+
+    return _EventStream(lines(), headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})

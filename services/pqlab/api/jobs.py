@@ -1,0 +1,40 @@
+"""Routes for workers."""
+
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+
+from pqlab.scheduling import leases
+from pqlab_spec.jobs import Chunk, Claim, Holder, Lease
+
+from .auth import WORKER, Caller, Control
+
+router = APIRouter(tags=["workers"], dependencies=[WORKER])
+
+
+@router.post("/leases", response_model=Lease, responses={204: {"description": "No job is free."}})
+def claim(caller: Annotated[Caller, WORKER], control: Control, request: Claim) -> Lease | Response:
+    """Takes the pool's oldest free job, or with a job's own token, that job."""
+    job_id = caller.job_id
+    lease = control.claim_own(job_id, request) if job_id else control.claim_next(request)
+    return lease or Response(status_code=HTTPStatus.NO_CONTENT)
+
+
+@router.post("/jobs/{job_id}/heartbeat", status_code=HTTPStatus.NO_CONTENT)
+def heartbeat(control: Control, job_id: str, holder: Holder) -> None:
+    """409 means that another worker holds the job, and 410 that it has ended."""
+    with control.database.writing() as session:
+        leases.heartbeat(session, control.settings, job_id, holder.fence)
+
+
+@router.post("/jobs/{job_id}/release", status_code=HTTPStatus.NO_CONTENT)
+def release(control: Control, job_id: str, holder: Holder) -> None:
+    with control.database.writing() as session:
+        leases.release(session, job_id, holder.fence)
+
+
+@router.put("/jobs/{job_id}/rounds/{number}", status_code=HTTPStatus.NO_CONTENT)
+def upload(control: Control, job_id: str, number: int, chunk: Chunk) -> None:
+    """Sending a chunk or a whole round again changes nothing. The last round ends the job."""
+    control.upload(job_id, number, chunk)

@@ -1,0 +1,62 @@
+"""Probes and Prometheus metrics. They need no token, so they hold counts and no user's data."""
+
+import time
+from contextlib import suppress
+from typing import get_args
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, Histogram, generate_latest
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pqlab.store import experiments
+from pqlab.store.database import UNAVAILABLE
+from pqlab_spec.experiment import Status
+
+from .auth import Control
+
+router = APIRouter(tags=["monitoring"])
+
+_REQUESTS = Histogram(
+    "pqlab_http_request_seconds", "Time until the response begins.", ["operation", "status"]
+)
+_EXPERIMENTS = Gauge("pqlab_experiments", "Experiments in the database.", ["status"])
+_DATABASE_UP = Gauge("pqlab_database_up", "Whether the database answered this scrape.")
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+@router.get("/readyz")
+def ready(control: Control) -> dict[str, str]:
+    """503 while the database is down. Redis and Argo do not count: submissions wait for them."""
+    control.database.ping()
+    return {"status": "ready"}
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(control: Control) -> Response:
+    _DATABASE_UP.set(0)
+    with suppress(*UNAVAILABLE), control.database.reading() as session:
+        counts = experiments.count_by_status(session)
+        for status in get_args(Status):
+            _EXPERIMENTS.labels(status).set(counts.get(status, 0))
+        _DATABASE_UP.set(1)
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+class RequestTimer:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start = time.perf_counter()
+
+        async def observed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                operation = getattr(scope.get("route"), "name", "unknown")
+                _REQUESTS.labels(operation, message["status"]).observe(time.perf_counter() - start)
+            await send(message)
+
+        await self._app(scope, receive, observed)

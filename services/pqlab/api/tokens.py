@@ -1,0 +1,30 @@
+"""Routes for admins."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter
+
+from pqlab.store import tokens
+from pqlab_spec.tokens import NewToken, Token, TokenRequest
+
+from .auth import ADMIN, Control
+
+router = APIRouter(prefix="/tokens", tags=["tokens"], dependencies=[ADMIN])
+
+
+@router.post("", status_code=HTTPStatus.CREATED)
+def create_token(control: Control, request: TokenRequest) -> NewToken:
+    with control.database.writing() as session:
+        return tokens.create(session, request)
+
+
+@router.get("")
+def list_tokens(control: Control) -> list[Token]:
+    with control.database.reading() as session:
+        return tokens.listed(session)
+
+
+@router.delete("/{token_id}", status_code=HTTPStatus.NO_CONTENT)
+def revoke_token(control: Control, token_id: str) -> None:
+    with control.database.writing() as session:
+        tokens.revoke(session, token_id)

@@ -1,0 +1,97 @@
+"""`doctor`: what is missing, and how to get it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pqlab.experiments.matrix import example_cases
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.catalog import Catalog
+from pqlab_worker import conformance, cpus, host, runners
+from pqlab_worker.answers import CaseError
+
+from . import exits
+from .connection import connect
+
+
+@dataclass(frozen=True)
+class Finding:
+    grade: Literal["ok", "note", "missing"]
+    text: str
+
+
+def report(findings: Iterable[Finding]) -> int:
+    status = exits.DONE
+    for finding in findings:
+        print(f"{finding.grade:8}{finding.text}", flush=True)
+        if finding.grade == "missing":
+            status = exits.FAILED
+    return status
+
+
+def examine(server: str | None) -> Iterator[Finding]:
+    yield from _runners()
+    yield from _machine()
+    try:
+        with connect(server, needs_catalog=True) as client:
+            catalog = Catalog.model_validate_json(client.send("GET", "/catalog").content)
+    except Exception as error:
+        if (known := exits.explain(error)) is None:
+            raise
+        yield Finding("missing", known[1])
+    else:
+        pools = ", ".join(pool.name for pool in catalog.pools) or "none"
+        yield Finding("ok", f"{server or 'the database'} answers; its pools: {pools}")
+
+
+def conform(path: Path) -> Iterator[Finding]:
+    try:
+        runner = runners.load(path.absolute())
+    except CaseError as error:
+        yield Finding("missing", f"{path}: {error}")
+        return
+    if not runner.description.offers:
+        yield Finding("missing", f"{path} offers nothing")
+    for offer in runner.description.offers:
+        workload = WORKLOADS.get(offer.workload)
+        case = next(example_cases(workload, offer), None) if workload else None
+        if workload is None or case is None:
+            yield Finding("missing", f"{offer.workload}: pqlab has no such workload or case")
+            continue
+        trial = conformance.Trial(workload.name, case, [s.name for s in workload.steps(case)])
+        broken = conformance.violations(runner, trial)
+        yield from (Finding("missing", f"{workload.name}: {rule}") for rule in broken)
+        if not broken:
+            yield Finding("ok", f"{workload.name}: conforms")
+
+
+def _runners() -> Iterator[Finding]:
+    working = set()
+    for path in runners.paths():
+        try:
+            description = runners.load(path).description
+        except CaseError as error:
+            yield Finding("missing", f"the runner {path} does not work: {error}")
+            continue
+        working.add(description.name)
+        workloads = ", ".join(dict.fromkeys(offer.workload for offer in description.offers))
+        yield Finding("ok", f"runner {description.name}: {workloads}")
+    for name, tools in runners.SHIPPED.items():
+        if name not in working:
+            yield Finding("missing", f"runner {name}: install {tools}, then install pqlab again")
+
+
+def _machine() -> Iterator[Finding]:
+    machine = host.probe(cpus.allowed())
+    hardware = machine.hardware
+    yield Finding("ok", f"testbed {hardware.testbed()}: {hardware.model}, {hardware.cpus} CPUs")
+    if hardware.virtual:
+        yield Finding("note", "a virtual machine's speed drifts: trust ratios over absolute times")
+    if machine.governor not in (None, "performance"):
+        advice = "`cpupower frequency-set -g performance` steadies the clock"
+        yield Finding("note", f"the CPU governor is {machine.governor}: {advice}")
+    if machine.cpu_limit is not None and machine.cpu_limit < 1:
+        yield Finding("note", f"a quota of {machine.cpu_limit:g} CPU will throttle the runners")
+    if not machine.pinned:
+        yield Finding("note", "this system cannot pin runners to a CPU, so timings vary more")

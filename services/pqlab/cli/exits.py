@@ -1,0 +1,45 @@
+"""Exit statuses, and errors as one clear line."""
+
+import sys
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise typer.Exit(INTERRUPTED) from None
+        except (typer.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            if (known := explain(error)) is None:
+                raise
+            typer.echo(f"error: {known[1]}", err=True)
+            raise typer.Exit(known[0]) from None
+
+
+def explain(error: Exception) -> tuple[int, str] | None:
+    """The status and message for an error that is no fault in pqlab."""
+    from pydantic import ValidationError
+    from pydantic_settings import SettingsError
+
+    from pqlab.errors import BadInputError, NotFoundError
+    from pqlab_spec.client import RefusedError, UnavailableError
+
+    if isinstance(error, BadInputError | NotFoundError | RefusedError | SettingsError):
+        return BAD_INPUT, str(error)
+    if isinstance(error, ValidationError) and error.title == "Settings":
+        first = error.errors()[0]
+        return BAD_INPUT, f"PQLAB_{str(first['loc'][0]).upper()}: {first['msg']}"
+    if isinstance(error, UnavailableError | OSError):
+        return FAILED, str(error)
+    # Slow to import, and it cannot be the cause unless it was in use.
+    if (errors := sys.modules.get("sqlalchemy.exc")) and isinstance(error, errors.DBAPIError):
+        return FAILED, f"cannot use the database: {error.orig}"
+    return None

@@ -1,0 +1,214 @@
+"""The commands and their options. Each imports its work when it runs, so that --help is quick."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .exits import Commands
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+class Role(StrEnum):
+    viewer = "viewer"
+    submitter = "submitter"
+    worker = "worker"
+    admin = "admin"
+
+
+Server = Annotated[
+    str | None,
+    typer.Option(
+        envvar="PQLAB_SERVER",
+        metavar="URL",
+        help="A pqlab server, opened with PQLAB_TOKEN. Without one, works on PQLAB_HOME.",
+    ),
+]
+Output = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+Id = Annotated[str, typer.Argument(metavar="ID")]
+
+app = typer.Typer(
+    cls=Commands,
+    help="What does going post-quantum cost on my hardware, my network and my protocol?",
+    epilog="Start with: pqlab run quickstart",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+token = typer.Typer(help="Create, list and revoke API tokens.", no_args_is_help=True)
+tasks = typer.Typer(help="Run a cluster's background tasks on Celery.", no_args_is_help=True)
+app.add_typer(token, name="token")
+app.add_typer(tasks, name="tasks")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from pqlab_spec import __version__
+
+        typer.echo(f"pqlab {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version)] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    source: Annotated[str, typer.Argument(metavar="FILE|PRESET", help="- reads standard input.")],
+    rounds: Annotated[int | None, typer.Option(min=1, max=1000)] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, list and estimate.")] = False,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Run experiments and print their results."""
+    from . import running
+
+    raise typer.Exit(running.run(server, source, rounds, dry_run, output))
+
+
+@app.command()
+def show(experiment_id: Id, output: Output = Format.table, server: Server = None) -> None:
+    """Print an experiment's results."""
+    from . import experiments
+
+    raise typer.Exit(experiments.show(server, experiment_id, output))
+
+
+@app.command("list")
+def list_(
+    limit: Annotated[int, typer.Option(min=1)] = 50,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """List experiments, newest first."""
+    from . import experiments
+
+    experiments.list_newest(server, limit, output)
+
+
+@app.command()
+def cancel(experiment_id: Id, server: Server = None) -> None:
+    """Stop an experiment, keeping its finished rounds."""
+    from . import experiments
+
+    experiments.cancel(server, experiment_id)
+
+
+@app.command()
+def catalog(
+    workload: Annotated[str | None, typer.Argument()] = None,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Show what can run, or one workload's factors and metrics."""
+    from . import catalog
+
+    catalog.show(server, workload, output)
+
+
+@app.command()
+def preset(name: str, server: Server = None) -> None:
+    """Print a preset's YAML, to edit."""
+    from . import catalog
+
+    typer.echo(catalog.preset_text(server, name), nl=False)
+
+
+@app.command()
+def doctor(
+    runner: Annotated[
+        Path | None, typer.Option(help="Put this runner through the conformance test instead.")
+    ] = None,
+    server: Server = None,
+) -> None:
+    """Say what is missing and how to get it."""
+    from . import doctor
+
+    raise typer.Exit(doctor.report(doctor.conform(runner) if runner else doctor.examine(server)))
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    migrate: Annotated[bool, typer.Option(help="Do what `pqlab migrate` does first.")] = True,
+) -> None:
+    """Serve the REST API, and measure the pool `local`."""
+    from . import services
+
+    services.serve(host, port, migrate)
+
+
+@app.command()
+def worker(
+    pool: Annotated[str, typer.Option(envvar="PQLAB_POOL", help="The name that `targets` use.")],
+    server: Server = None,
+) -> None:
+    """Stand by and measure a pool's jobs on this machine."""
+    from . import standing
+
+    raise typer.Exit(standing.stand(server, pool))
+
+
+@app.command()
+def migrate() -> None:
+    """Bring the database and the launched pools' catalog up to date."""
+    from . import services
+
+    services.migrate()
+
+
+@tasks.command("work")
+def tasks_work() -> None:
+    """Dispatch, reconcile and analyse."""
+    from . import services
+
+    services.work()
+
+
+@tasks.command("beat")
+def tasks_beat() -> None:
+    """Queue the periodic reconciling. Run exactly one."""
+    from . import services
+
+    services.beat()
+
+
+@token.command("create")
+def token_create(
+    role: Annotated[Role, typer.Option(case_sensitive=False)],
+    name: Annotated[str | None, typer.Option(help="Who or what it is for.")] = None,
+    days: Annotated[float | None, typer.Option(help="Until it expires.")] = None,
+    server: Server = None,
+) -> None:
+    """Print a new token, and nothing else."""
+    from . import tokens
+
+    typer.echo(tokens.create(server, {"role": role, "name": name, "days": days}))
+
+
+@token.command("list")
+def token_list(output: Output = Format.table, server: Server = None) -> None:
+    """List tokens by id."""
+    from . import tokens
+
+    tokens.list_all(server, output)
+
+
+@token.command("revoke")
+def token_revoke(token_id: Id, server: Server = None) -> None:
+    """End a token."""
+    from . import tokens
+
+    tokens.revoke(server, token_id)

@@ -1,0 +1,186 @@
+"""`run`: check every experiment, then run them one after another."""
+
+import secrets
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from http import HTTPStatus
+from pathlib import Path
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from pqlab.errors import BadInputError, NotFoundError, unknown
+from pqlab.experiments import reading
+from pqlab.reports import terminal, tidy
+from pqlab.workloads import presets
+from pqlab_spec.client import Client, RefusedError, UnavailableError
+from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentSpec, Preview
+
+from . import exits, output
+from .catalog import preset_text
+from .connection import connect
+from .experiments import print_results
+
+# How long a server may be away before the command gives up. The experiment itself goes on.
+PATIENCE_SECONDS = 300
+
+Answer = TypeVar("Answer")
+
+
+def run(server: str | None, source: str, rounds: int | None, dry_run: bool, form: str) -> int:
+    try:
+        specs = reading.read(_content(server, source))
+    except BadInputError as error:
+        raise error.within(source) from None
+    if rounds:
+        specs = [spec.model_copy(update={"rounds": rounds}) for spec in specs]
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN or ending == signal.SIGINT:
+            signal.signal(ending, _interrupt_once)
+    with connect(server, needs_catalog=True) as client:
+        previews = [
+            _preview(client, spec, f"{source}: experiment {number}" if len(specs) > 1 else source)
+            for number, spec in enumerate(specs, 1)
+        ]
+        if dry_run:
+            _print_previews(previews, form)
+            return exits.DONE
+        status = exits.DONE
+        with closing(output.ResultPrinter(form)) as printer:
+            for spec in specs:
+                status = max(status, _run_one(client, spec, printer))
+                if status == exits.INTERRUPTED:
+                    break
+        return status
+
+
+def _interrupt_once(number: int, _: object) -> None:
+    """A second Ctrl-C ends the command outright; its workers then stop by themselves."""
+    signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _content(server: str | None, source: str) -> bytes:
+    if source == "-":
+        return sys.stdin.buffer.read(reading.MAX_BYTES + 1)
+    path = Path(source)
+    if not path.is_dir() and (path.exists() or path.suffix or path.name != source):
+        try:
+            with path.open("rb") as file:
+                return file.read(reading.MAX_BYTES + 1)
+        except OSError as error:
+            raise BadInputError("", f"cannot read it: {error.strerror}") from None
+    try:
+        return preset_text(server, source).encode()
+    except NotFoundError:
+        raise NotFoundError(unknown("file or preset", source, presets.names())) from None
+
+
+def _preview(client: Client, spec: ExperimentSpec, place: str) -> Preview:
+    try:
+        return Preview.model_validate_json(
+            client.send("POST", "/experiments/preview", spec).content
+        )
+    except RefusedError as refusal:
+        if refusal.problem.status != HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise
+        raise BadInputError(place, str(refusal)) from None
+
+
+def _print_previews(previews: list[Preview], form: str) -> None:
+    if form == "json":
+        print(*(preview.model_dump_json() for preview in previews), sep="\n")
+    elif form == "csv":
+        rows = [{"name": preview.name, **case} for preview in previews for case in preview.cases]
+        print(tidy.as_csv(rows), end="")
+    else:
+        for preview in previews:
+            output.show(terminal.render_preview(preview))
+
+
+def _run_one(client: Client, spec: ExperimentSpec, printer: output.ResultPrinter) -> int:
+    key = {"Idempotency-Key": secrets.token_hex(16)}
+
+    def submit() -> Experiment:
+        response = client.send("POST", "/experiments", spec, headers=key)
+        return Experiment.model_validate_json(response.content)
+
+    try:
+        ended = _watch(client, _patiently(submit))
+    except KeyboardInterrupt:
+        # The key finds the experiment, even if the interrupt came before its id did.
+        experiment_id = submit().id
+        with suppress(RefusedError):  # it ended just then
+            client.send("POST", f"/experiments/{experiment_id}/cancel")
+        print(f"interrupted; `pqlab show {experiment_id}` has the finished rounds", file=sys.stderr)
+        print_results(client, experiment_id, printer)
+        return exits.INTERRUPTED
+    status = _patiently(lambda: print_results(client, ended.id, printer))
+    return status if ended.status == "succeeded" else exits.FAILED
+
+
+def _watch(client: Client, experiment: Experiment) -> Experiment:
+    console = Console(stderr=True, markup=False, highlight=False)
+    label = TextColumn("{task.description}", markup=False)
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    if not console.is_terminal:
+        print(f"running {experiment.id}: {experiment.name}", file=sys.stderr, flush=True)
+    # Redrawn only between rounds: a timer thread would be one more thing running beside them.
+    bar = Progress(
+        *columns,
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        disable=not console.is_terminal,
+    )
+    with bar:
+        task = bar.add_task(experiment.name, total=experiment.rounds_total)
+        last = experiment.model_copy(update={"waiting": None})
+
+        def follow() -> Experiment:
+            nonlocal last
+            for state in _events(client, experiment.id):
+                if state.waiting and state.waiting != last.waiting:
+                    console.print(f"waiting: {state.waiting}")
+                bar.update(task, completed=state.rounds_done, refresh=True)
+                last = state
+            return last
+
+        while _patiently(follow).status in UNFINISHED:
+            time.sleep(1)
+    return last
+
+
+def _events(client: Client, experiment_id: str) -> Iterator[Experiment]:
+    """Ends quietly if the stream breaks once begun: only failing to connect uses up patience."""
+    began = False
+    try:
+        with client.stream("GET", f"/experiments/{experiment_id}/events") as response:
+            began, unread = True, b""
+            # Not iter_lines, which also breaks at separators that may stand inside a name.
+            for data in response.iter_bytes():
+                *lines, unread = (unread + data).split(b"\n")
+                for line in (line for line in lines if line.startswith(b"data:")):
+                    yield Experiment.model_validate_json(line.removeprefix(b"data:"))
+    except UnavailableError:
+        if not began:
+            raise
+
+
+def _patiently(request: Callable[[], Answer]) -> Answer:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    told = False
+    while True:
+        try:
+            return request()
+        except UnavailableError as error:
+            if time.monotonic() > deadline:
+                raise
+            if not told:
+                print(f"waiting: {error}", file=sys.stderr)
+            told = True
+            time.sleep(1)

@@ -1,0 +1,59 @@
+"""The long-running processes of a server, and the step that prepares their database."""
+
+import logging
+import signal
+import threading
+
+from pqlab.errors import BadInputError
+from pqlab.scheduling import wiring
+from pqlab.scheduling.background import Background
+from pqlab.settings import Settings
+from pqlab.store.database import Database
+from pqlab_spec import API_PREFIX
+from pqlab_worker import logs
+
+
+def serve(host: str, port: int, migrate_first: bool) -> None:
+    from pqlab.api.server import running
+
+    logs.configure()
+    stop = threading.Event()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: stop.set())
+    with running(Settings(), host, port, is_server=True, migrate=migrate_first) as url:
+        logging.info("serving on %s; try the API at %s%s/docs", url, url, API_PREFIX)
+        stop.wait()
+
+
+def migrate() -> None:
+    settings = Settings()
+    database = Database(settings)
+    database.migrate()
+    wiring.describe_launched_pools(settings, database)
+
+
+def work() -> None:
+    from pqlab.scheduling import celery_tasks
+
+    settings = _celery_settings()
+    events = wiring.events(settings, listen=False)
+    background = Background(settings, Database(settings), wiring.launcher(settings), events)
+    celery_tasks.work(settings, background)
+
+
+def beat() -> None:
+    from pqlab.scheduling import celery_tasks
+
+    celery_tasks.beat(_celery_settings())
+
+
+def _celery_settings() -> Settings:
+    from celery.signals import setup_logging
+
+    settings = Settings()
+    if settings.redis_url is None:
+        raise BadInputError("PQLAB_REDIS_URL", "not set; without Redis, `serve` runs the tasks")
+    logs.configure()
+    # Celery leaves logging alone if this signal has a receiver. It would log every beat.
+    setup_logging.connect(lambda **_: logging.getLogger("celery").setLevel("WARNING"), weak=False)
+    return settings

@@ -1,0 +1,30 @@
+"""`worker`."""
+
+import logging
+
+from pydantic import TypeAdapter, ValidationError
+
+from pqlab.errors import BadInputError
+from pqlab_spec.common import PoolName
+from pqlab_worker import logs
+from pqlab_worker.worker import StoppedError, Worker
+
+from . import exits
+from .connection import connect
+
+
+def stand(server: str | None, pool: str) -> int:
+    try:
+        pool = TypeAdapter(PoolName).validate_python(pool.lower())
+    except ValidationError:
+        raise BadInputError("--pool", "use up to 32 letters, digits and hyphens") from None
+    logs.configure()
+    with connect(server) as client:
+        worker = Worker(client, pool)
+        worker.stop_on_signals()
+        logging.info("standing by for the pool %s", pool)
+        try:
+            worker.run()
+        except StoppedError:
+            logging.info("stopped")
+    return exits.FAILED  # a standing worker is never done

@@ -1,0 +1,84 @@
+"""Each result against its twin's."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from pqlab.analysis import doubts, paired
+from pqlab_spec.results import Comparison, Verdict
+
+from .estimates import Estimate, is_timing
+from .plan import Plan
+
+_NOT_INHERITED = ("high_spread", doubts.PORTABLE.kind)
+
+
+def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
+    comparisons = [_compare(case, baseline) for case, baseline in _pairs(plan, estimates)]
+    families = defaultdict(list)
+    for each in comparisons:
+        if each.p is not None:
+            families[each.metric, each.testbed].append((each, each.p))
+    for family in families.values():
+        for (each, _), p in zip(family, paired.holm([p for _, p in family]), strict=True):
+            higher = each.difference > 0 if each.ratio is None else each.ratio > 1
+            each.p, each.verdict = p, paired.verdict(each.ci, p, higher)
+    return comparisons
+
+
+def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Estimate]]:
+    found = defaultdict(list)
+    for each in estimates:
+        found[each.subject.place.target, each.subject.index, each.key].append(each)
+    for each in estimates:
+        place, index = each.subject.place, each.subject.index
+        if plan.baseline_target not in (None, place.target):
+            yield from ((each, other) for other in found[plan.baseline_target, index, each.key])
+        elif (twin := plan.twins[index]) is not None:
+            twins = found[place.target, twin, each.key]
+            yield from ((each, other) for other in twins if other.subject.place == place)
+
+
+def _compare(case: Estimate, baseline: Estimate) -> Comparison:
+    ours, theirs = case.result, baseline.result
+    top, bottom = ours.value or 0, theirs.value or 0
+    _, in_case, in_baseline = np.intersect1d(
+        case.rounds, baseline.rounds, assume_unique=True, return_indices=True
+    )
+    is_paired = case.subject.place == baseline.subject.place and len(in_case) > 0
+    ratio = paired.Ratio(top / bottom if bottom else None)
+    verdict: Verdict | None = None
+    if ours.exact and theirs.exact:
+        verdict = "same" if top == bottom else "higher" if top > bottom else "lower"
+        if ratio.value is not None:
+            ratio = paired.Ratio(ratio.value, (ratio.value, ratio.value))
+    elif is_paired:
+        method = paired.of_medians if ours.statistic == "median" else paired.of_means
+        ratio = method(case.per_round[in_case], baseline.per_round[in_baseline])
+        verdict = "inconclusive"  # until its family is corrected
+    # Each side's own spread does not carry over, since pairing removes the drift they share.
+    warnings = [w for w in ours.warnings + theirs.warnings if w.kind not in _NOT_INHERITED]
+    portable = {doubts.is_portable(side.details.code_path) for side in (ours, theirs)}
+    if is_timing(case.key) and portable == {True, False}:
+        warnings.append(doubts.PORTABLE)
+    return Comparison(
+        case=ours.case,
+        baseline=theirs.case,
+        metric=ours.metric,
+        part=ours.part,
+        unit=ours.unit,
+        source=ours.source,
+        target=ours.target,
+        testbed=ours.testbed,
+        baseline_target=theirs.target,
+        baseline_testbed=theirs.testbed,
+        statistic=ours.statistic,
+        paired=is_paired,
+        ratio=ratio.value,
+        ci=ratio.interval,
+        difference=top - bottom,
+        p=ratio.p,
+        verdict=verdict,
+        warnings=list({warning.message: warning for warning in warnings}.values()),
+    )

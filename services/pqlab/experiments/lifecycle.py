@@ -1,0 +1,80 @@
+"""An experiment's row from submission to its end."""
+
+import hashlib
+import secrets
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy.orm import Session
+
+from pqlab.errors import ConflictError
+from pqlab.settings import Settings
+from pqlab.store import experiments, measurements, pools
+from pqlab.store.tables import ExperimentRow, JobRow, PlanRow, now
+from pqlab_spec.experiment import UNFINISHED, ExperimentSpec
+from pqlab_spec.jobs import JobStatus
+
+from . import plan
+
+
+def submit(
+    session: Session, settings: Settings, spec: ExperimentSpec, idempotency_key: str | None
+) -> ExperimentRow:
+    request_digest = hashlib.sha256(repr(spec.model_dump()).encode()).hexdigest()
+    if idempotency_key and (earlier := experiments.by_idempotency_key(session, idempotency_key)):
+        if earlier.request_digest != request_digest:
+            raise ConflictError("this Idempotency-Key was already used for another experiment")
+        return earlier
+    planned = plan.make(spec, pools.by_name(session, settings))
+    row = ExperimentRow(
+        id=secrets.token_hex(6),
+        spec=planned.spec.model_dump(),
+        workload=planned.spec.workload,
+        status="queued",
+        cases=len(planned.cases),
+        idempotency_key=idempotency_key,
+        request_digest=request_digest,
+    )
+    session.add(row)
+    session.flush()
+    session.add(PlanRow(experiment_id=row.id, document=planned.model_dump_json()))
+    session.add_all(
+        JobRow(id=f"{row.id}-{number}", experiment_id=row.id, **vars(share))
+        for number, share in enumerate(planned.shares(settings))
+    )
+    return row
+
+
+def cancel(session: Session, experiment_id: str) -> None:
+    """Finished rounds stay. Cancelling twice is not an error."""
+    row = experiments.get(session, experiment_id, lock=True)
+    if row.status == "cancelled":
+        return
+    if row.status not in UNFINISHED:
+        raise ConflictError(f"the experiment has already ended ({row.status})")
+    end_jobs(session, row, experiments.jobs(session, row.id), "cancelled")
+
+
+def end_jobs(
+    session: Session,
+    row: ExperimentRow,
+    ending: Iterable[JobRow],
+    status: JobStatus,
+    reason: str | None = None,
+) -> None:
+    """Ends those that have not ended, and with its last job, the experiment, which is locked."""
+    for job in ending:
+        if job.status in UNFINISHED:
+            job.status, job.reason, job.lease_expires_at = status, reason, None
+    jobs = experiments.jobs(session, row.id)
+    statuses = {job.status for job in jobs}
+    if statuses & set(UNFINISHED):
+        return
+    failed_cases = Counter(target for target, _ in measurements.failures(session, row.id))
+    if "cancelled" in statuses:
+        row.status = "cancelled"
+    elif not any(job.rounds_done and failed_cases[job.pool] < row.cases for job in jobs):
+        row.status = "failed"
+    else:
+        row.status = "partial" if failed_cases or "failed" in statuses else "succeeded"
+    row.finished_at, row.waiting = now(), None

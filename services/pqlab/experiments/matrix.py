@@ -1,0 +1,120 @@
+"""Expanding a matrix of factors into cases."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from pqlab.errors import BadInputError, unknown
+from pqlab.workloads.definition import Workload
+from pqlab.workloads.factors import Offered, is_pattern
+from pqlab_spec.catalog import Pool
+from pqlab_spec.common import MAX_CASES, Case, Level
+from pqlab_spec.experiment import Factors, Skipped
+from pqlab_spec.runner import Offer
+
+
+@dataclass(frozen=True)
+class Cell:
+    explicit: Case  # what the user wrote, from which the twin is derived
+    case: Case
+
+
+def identity(case: Case) -> tuple[Level, ...]:
+    return tuple(case.values())
+
+
+def listed(place: str, given: object) -> list[tuple[str, object]]:
+    """One value or a list of them, each with its place in the file."""
+    if not isinstance(given, list):
+        return [(place, given)]
+    if not given:
+        raise BadInputError(place, "the list is empty")
+    return [(f"{place}[{position}]", each) for position, each in enumerate(given)]
+
+
+def offered(workload: Workload, pools: Sequence[Pool]) -> dict[str, Offered]:
+    offers = [o for pool in pools for r in pool.runners for o in r.offers]
+    ours = [offer.levels for offer in offers if offer.workload == workload.name]
+    return {
+        name: tuple(dict.fromkeys(level for levels in ours for level in levels.get(name, [])))
+        for name in workload.factors
+    }
+
+
+class Space:
+    """The cases that a workload has on some targets."""
+
+    def __init__(self, workload: Workload, targets: Sequence[Pool]) -> None:
+        self.workload, self._targets = workload, targets
+        self._offered = offered(workload, targets)
+
+    def levels(self, place: str, name: str, given: object) -> dict[Level, bool]:
+        """What a user's entry stands for, and whether each level was named outright."""
+        place = f"{place}.{name[:80]}"
+        if name not in self.workload.factors:
+            raise BadInputError(place, unknown("factor", name, self.workload.factors))
+        found: dict[Level, bool] = {}
+        for inner_place, each in listed(place, given):
+            try:
+                chosen = self.workload.factors[name].choose(each, self._offered[name])
+            except ValueError as error:
+                raise BadInputError(inner_place, str(error)) from None
+            found |= {level: found.get(level, False) or not is_pattern(each) for level in chosen}
+        return found
+
+    def expand(self, matrix: Factors | list[Factors]) -> tuple[list[Cell], list[Skipped]]:
+        cells: dict[tuple[Level, ...], Cell] = {}
+        skipped: dict[tuple[Level, ...], Skipped] = {}
+        for place, explicit, outright in self._combinations(matrix):
+            case = self.workload.resolve(explicit)
+            if (reason := self._refusal(case)) is None:
+                cells.setdefault(identity(case), Cell(explicit, case))
+            elif outright:
+                raise BadInputError(place, f"{spell(explicit)}: {reason}")
+            else:
+                skipped[identity(case)] = Skipped(case=case, reason=reason)
+        if not cells:
+            reason = next(iter(skipped.values())).reason
+            raise BadInputError("matrix", f"none of its cases can be measured: {reason}")
+        return list(cells.values()), list(skipped.values())
+
+    def _combinations(self, matrix: Factors | list[Factors]) -> Iterator[tuple[str, Case, bool]]:
+        grids, total = [], 0
+        for place, entry in listed("matrix", matrix):
+            assert isinstance(entry, dict)
+            grid = {name: self.levels(place, name, given) for name, given in entry.items()}
+            for name, factor in self.workload.factors.items():
+                if factor.required and name not in grid:
+                    raise BadInputError(f"{place}.{name}", "this factor is required")
+            total += math.prod(map(len, grid.values()))
+            if total > MAX_CASES:
+                message = f"it has {total:,} cases or more, and the limit is {MAX_CASES:,}"
+                raise BadInputError("matrix", message)
+            grids.append((place, grid))
+        for place, grid in grids:
+            for levels in product(*grid.values()):
+                explicit = dict(zip(grid, levels, strict=True))
+                yield place, explicit, all(grid[name][level] for name, level in explicit.items())
+
+    def _refusal(self, case: Case) -> str | None:
+        if reason := self.workload.refusal(case):
+            return reason
+        for pool in self._targets:
+            if not any(runner.covers(self.workload.name, case) for runner in pool.runners):
+                return f"no runner of the pool {pool.name} offers this; see `pqlab doctor` there"
+        return None
+
+
+def spell(case: Case) -> str:
+    return ", ".join(f"{name} {level}" for name, level in case.items() if level is not None)
+
+
+def example_cases(workload: Workload, offer: Offer) -> Iterator[Case]:
+    """Valid cases within one runner's offer, with defaults wherever the offer leaves a choice."""
+    levels = {name: each for name, each in offer.levels.items() if name in workload.factors}
+    for combination in product(*levels.values()):
+        case = workload.resolve(dict(zip(levels, combination, strict=True)))
+        complete = all(case[f.name] is not None for f in workload.own_factors if f.required)
+        if complete and workload.refusal(case) is None:
+            yield case

@@ -1,0 +1,77 @@
+"""Experiments and jobs as clients see them."""
+
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from pqlab.errors import BadInputError
+from pqlab.store import experiments
+from pqlab.store.tables import ExperimentRow, PoolRow, now
+from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentPage, ExperimentSpec, Status
+from pqlab_spec.jobs import Job
+
+# A standing pool that has not asked for work for this long is busy or gone.
+_SILENT = timedelta(seconds=30)
+
+
+def of(session: Session, experiment_id: str) -> Experiment:
+    return _view(session, experiments.get(session, experiment_id))
+
+
+def page(
+    session: Session, limit: int, cursor: str | None, status: Status | None, workload: str | None
+) -> ExperimentPage:
+    if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
+        raise BadInputError("cursor", "must be the next_cursor of an earlier page")
+    before = None if cursor is None else int(cursor)
+    rows = experiments.newest_first(session, limit + 1, before, status, workload)
+    return ExperimentPage(
+        items=[_view(session, row) for row in rows[:limit]],
+        next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,
+    )
+
+
+def jobs(session: Session, experiment_id: str) -> list[Job]:
+    return [
+        Job(
+            id=job.id,
+            pool=job.pool,
+            status=job.status,
+            first_round=job.first_round,
+            rounds=job.rounds,
+            rounds_done=job.rounds_done,
+            claims=job.fence,
+            lease_expires_at=job.lease_expires_at,
+            reason=job.reason,
+        )
+        for job in experiments.jobs(session, experiments.get(session, experiment_id).id)
+    ]
+
+
+def _view(session: Session, row: ExperimentRow) -> Experiment:
+    spec = ExperimentSpec.model_validate(row.spec)
+    return Experiment(
+        id=row.id,
+        name=spec.name or row.workload,
+        workload=row.workload,
+        status=row.status,
+        waiting=row.waiting or (_why_idle(session, row) if row.status in UNFINISHED else None),
+        cases=row.cases,
+        rounds_done=row.rounds_done,
+        rounds_total=spec.rounds * len(spec.targets),
+        created_at=row.created_at,
+        finished_at=row.finished_at,
+        spec=spec,
+    )
+
+
+def _why_idle(session: Session, row: ExperimentRow) -> str | None:
+    for job in experiments.jobs(session, row.id):
+        if job.status == "running" and job.lease_expires_at and job.lease_expires_at < now():
+            return f"the worker of job {job.id} has stopped reporting"
+        pool = session.get(PoolRow, job.pool) if job.status == "queued" else None
+        if pool and not pool.launched and now() - pool.last_seen > _SILENT:
+            return f"no worker of the pool {pool.name} is free"
+        if pool and pool.launched and not row.launch and now() - row.created_at > _SILENT:
+            return "nothing is launching its workers; is `pqlab serve` or the task worker running?"
+    return None

@@ -1,0 +1,157 @@
+"""Reading experiment files: YAML or JSON, in which nothing is silently dropped or reinterpreted."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from pqlab.errors import BadInputError, unknown
+from pqlab_spec.common import Mistake, printable
+from pqlab_spec.experiment import ExperimentSpec
+
+MAX_BYTES = 1_000_000
+TOO_LARGE = "an experiment file may hold at most 1 MB"
+# Values in a file once its aliases are expanded: room for 20,000 cases written out in full.
+MAX_VALUES = 500_000
+MAX_DEPTH = 16
+
+_NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2})?", re.ASCII)
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """A map as it was written, repeated keys and all."""
+
+
+def read(content: bytes) -> list[ExperimentSpec]:
+    """Every experiment of a file. YAML separates several with `---`."""
+    if len(content) > MAX_BYTES:
+        raise BadInputError("", TOO_LARGE)
+    documents = [document for document in _parse(_decode(content)) if document is not None]
+    if not documents:
+        raise BadInputError("", "the file holds no experiment")
+    budget = iter(range(MAX_VALUES))
+    specs = []
+    for number, document in enumerate(documents, 1):
+        try:
+            specs.append(_validate(_plain(document, "", budget, 0)))
+        except BadInputError as error:
+            raise error.within(f"experiment {number}") if len(documents) > 1 else error from None
+    return specs
+
+
+def _decode(content: bytes) -> str:
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInputError(f"line {line}", "this is not UTF-8; save the file as UTF-8") from None
+
+
+def _parse(text: str) -> list[Any]:
+    # Not all JSON is YAML to libyaml: escaped surrogate pairs, for one, are not.
+    try:
+        return [json.loads(text, object_pairs_hook=_Pairs)]
+    except (ValueError, RecursionError):
+        pass
+    try:
+        events = iter(yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
+        return [_build(next(events), events, {}, 0) for _ in starts]
+    except yaml.MarkedYAMLError as error:
+        problem = " ".join(filter(None, (error.problem, error.context)))
+        raise BadInputError(_line(error.problem_mark), f"invalid YAML or JSON: {problem}") from None
+    except yaml.YAMLError as error:
+        raise BadInputError("", f"invalid YAML or JSON: {str(error).splitlines()[0]}") from None
+
+
+def _build(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int) -> Any:
+    """From events, because a loader would accept a repeated key and read `no` as false."""
+    if depth > MAX_DEPTH:
+        raise BadInputError(_line(event.start_mark), f"nested more than {MAX_DEPTH} deep")
+    if isinstance(event, yaml.AliasEvent):
+        if event.anchor not in anchors:
+            message = f"*{event.anchor} is no earlier anchor; put a glob in quotes"
+            raise BadInputError(_line(event.start_mark), message)
+        return anchors[event.anchor]
+    if event.tag:
+        raise BadInputError(_line(event.start_mark), f"the tag {event.tag} is not supported")
+    if isinstance(event, yaml.ScalarEvent):
+        value = event.value if event.style else _scalar(event.value)
+    else:
+        value = []
+        while not isinstance(inner := next(events), yaml.CollectionEndEvent):
+            value.append(_build(inner, events, anchors, depth + 1))
+        if isinstance(event, yaml.MappingStartEvent):
+            if any(isinstance(key, list) for key in value[::2]):
+                raise BadInputError(_line(event.start_mark), "a key must be a plain name")
+            value = _Pairs(zip(map(str, value[::2]), value[1::2], strict=True))
+    if event.anchor:
+        anchors[event.anchor] = value
+    return value
+
+
+def _scalar(text: str) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if not _NUMBER.fullmatch(text):
+        return text
+    digits = text.replace("_", "")
+    return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+
+
+def _line(mark: Any) -> str:
+    return f"line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+
+
+def _plain(value: Any, place: str, budget: Iterator[int], depth: int) -> Any:
+    """Expands aliases, folds keys to lower case, and refuses a key that is given twice."""
+    if next(budget, None) is None:
+        raise BadInputError("", f"the file's aliases expand to more than {MAX_VALUES:,} values")
+    if depth > MAX_DEPTH:
+        raise BadInputError(place, f"nested more than {MAX_DEPTH} deep")
+    if isinstance(value, _Pairs):
+        plain = {}
+        for written, inner in value:
+            key = written if place == "labels" else written.lower()
+            inner_place = f"{place}.{key[:80]}".lstrip(".")
+            if key in plain:
+                raise BadInputError(inner_place, "this key is given twice")
+            plain[key] = _plain(inner, inner_place, budget, depth + 1)
+        return plain
+    if isinstance(value, list):
+        return [_plain(v, f"{place}[{n}]", budget, depth + 1) for n, v in enumerate(value)]
+    if isinstance(value, str) and len(value) > 1000:
+        raise BadInputError(place, "longer than 1,000 characters")
+    return value
+
+
+def _validate(document: Any) -> ExperimentSpec:
+    if not isinstance(document, dict):
+        raise BadInputError("", "an experiment is a map with the keys workload and matrix")
+    try:
+        return ExperimentSpec.model_validate(document)
+    except ValidationError as invalid:
+        # An unknown key first, since it is often why a required one is missing.
+        errors = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        first, *more = {mistake.field: mistake for mistake in map(_mistake, errors[:20])}.values()
+        raise BadInputError(first.field, first.message, *more) from None
+
+
+def _mistake(error: ErrorDetails) -> Mistake:
+    key = printable(str(error["loc"][0]))[:80] if error["loc"] else ""
+    if error["type"] == "extra_forbidden":
+        return Mistake(field=key, message=unknown("key", key, ExperimentSpec.model_fields))
+    if error["type"] == "missing":
+        return Mistake(field=key, message="this key is required")
+    if key in ("matrix", "baseline"):
+        return Mistake(field=key, message="must be a map of factors, or a list of maps")
+    inner = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"][1:2])
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    return Mistake(field=printable(key + inner), message=message)

@@ -1,0 +1,175 @@
+"""Gathering an experiment's stored rounds into its results."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from pqlab.analysis import doubts
+from pqlab.analysis.blocks import Array
+from pqlab.store import experiments, measurements, packing
+from pqlab.store.database import Database, upsert
+from pqlab.store.packing import SeriesKey
+from pqlab.store.tables import AnalysisRow, LeaseRow, RoundRow
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec import __version__
+from pqlab_spec.common import Statistic
+from pqlab_spec.experiment import UNFINISHED
+from pqlab_spec.jobs import Conditions
+from pqlab_spec.results import Failure, Provenance, Results, Samples
+from pqlab_spec.runner import Details
+
+from . import comparisons, plan
+from .estimates import Estimate, Place, Subject, estimate
+
+Rounds = list[tuple[str, LeaseRow, RoundRow]]
+Failures = dict[tuple[str, int], str]
+
+
+def as_json(database: Database, experiment_id: str) -> str:
+    """Those of a finished experiment are computed once for each version of pqlab."""
+    with database.reading() as session:
+        row = experiments.get(session, experiment_id)
+        kept = session.get(AnalysisRow, row.id)
+        if kept and kept.version == __version__:
+            return kept.document
+        results = analyse(session, row.id)
+    document = results.model_dump_json()
+    if results.status not in UNFINISHED:
+        with database.writing() as session:
+            cached = {"experiment_id": results.id, "version": __version__, "document": document}
+            upsert(session, AnalysisRow, [cached])
+    return document
+
+
+def analyse(session: Session, experiment_id: str) -> Results:
+    row = experiments.get(session, experiment_id)
+    planned = plan.load(session, row.id)
+    rounds = measurements.rounds(session, row.id)
+    failed = measurements.failures(session, row.id)
+    subjects = _subjects(session, row.id, planned, rounds, failed)
+    estimates = list(_estimates(session, row.id, planned, subjects))
+    return Results(
+        id=row.id,
+        name=planned.spec.name or row.workload,
+        workload=row.workload,
+        status=row.status,
+        seed=planned.spec.seed or 0,
+        results=[each.result for each in estimates],
+        comparisons=comparisons.compare_all(planned, estimates),
+        failures=_failures(session, row.id, planned, failed),
+        skipped=planned.skipped,
+        provenance=_provenance(rounds),
+    )
+
+
+def samples(database: Database, experiment_id: str) -> Iterator[Samples]:
+    """Every sample behind the results. No transaction stays open while a client reads."""
+    with database.reading() as session:
+        planned = plan.load(session, experiment_id)
+        rounds = measurements.rounds(session, experiment_id)
+        failed = measurements.failures(session, experiment_id)
+    for target, lease, whole in rounds:
+        last_case = -1
+        while True:
+            with database.reading() as session:
+                page = measurements.blocks_of_round(session, whole, last_case)
+            if not page:
+                break
+            last_case = page[-1].case_index
+            for block in (b for b in page if (target, b.case_index) not in failed):
+                arrays = packing.samples(block.samples, block.summaries)
+                for key, values in zip(packing.keys(block.series), arrays, strict=True):
+                    yield Samples(
+                        **key._asdict() | {"part": dict(key.part)},
+                        values=values.tolist(),
+                        case=planned.cases[block.case_index],
+                        target=target,
+                        testbed=lease.testbed,
+                        round=whole.number,
+                    )
+
+
+def _subjects(
+    session: Session, experiment_id: str, planned: plan.Plan, rounds: Rounds, failed: Failures
+) -> dict[tuple[Place, int], Subject]:
+    """The cases that have results. One that failed in any round has none on that target."""
+    conditions = defaultdict(list)
+    for target, lease, whole in rounds:
+        conditions[Place(target, lease.testbed)].append(Conditions.model_validate(whole.conditions))
+    details = {
+        (Place(target, testbed), note.case_index): Details.model_validate(note.details)
+        for target, testbed, note in measurements.notes(session, experiment_id)
+    }
+    any_vectorised = any(doubts.is_portable(each.code_path) is False for each in details.values())
+    subjects = {}
+    for place, observed in conditions.items():
+        about_host = doubts.about_host(observed)
+        for index, case in enumerate(planned.cases):
+            if (place.target, index) not in failed:
+                known = details.get((place, index)) or Details()
+                outrun = any_vectorised and doubts.is_portable(known.code_path)
+                subjects[place, index] = Subject(
+                    place=place,
+                    index=index,
+                    case=case,
+                    details=known,
+                    warnings=WORKLOADS[planned.spec.workload].warnings(case),
+                    timing_warnings=[*about_host, doubts.PORTABLE] if outrun else about_host,
+                )
+    return subjects
+
+
+def _estimates(
+    session: Session,
+    experiment_id: str,
+    planned: plan.Plan,
+    subjects: dict[tuple[Place, int], Subject],
+) -> Iterator[Estimate]:
+    workload = WORKLOADS[planned.spec.workload]
+    by_mean = {m.name for m in workload.metrics if any(map(m.long_tailed, planned.cases))}
+    position = {metric.name: number for number, metric in enumerate(workload.metrics)}
+    stored = measurements.summaries(session, experiment_id)
+    for (target, testbed, index), of_case in groupby(stored, lambda block: block[:3]):
+        if (subject := subjects.get((Place(target, testbed), index))) is None:
+            continue
+        series: defaultdict[SeriesKey, dict[int, Array]] = defaultdict(dict)
+        for *_, number, keys, packed in of_case:
+            for key, summary in zip(packing.keys(keys), packing.summaries(packed), strict=True):
+                series[key][number] = summary
+        for key in sorted(series, key=lambda k: (position.get(k.metric, len(position)), k)):
+            metric = workload.metric(key.metric, key.unit)
+            statistic: Statistic = "mean" if metric.name in by_mean else metric.statistic
+            summaries = np.array(list(series[key].values()))
+            yield estimate(subject, key, metric, statistic, list(series[key]), summaries)
+
+
+def _failures(
+    session: Session, experiment_id: str, planned: plan.Plan, failed: Failures
+) -> list[Failure]:
+    """A job that failed is listed with an empty case, since it cost every case some rounds."""
+    of_jobs = [
+        Failure(
+            case={},
+            target=job.pool,
+            reason=f"{job.rounds - job.rounds_done} rounds were not measured: {job.reason}",
+        )
+        for job in experiments.jobs(session, experiment_id)
+        if job.status == "failed"
+    ]
+    return of_jobs + [
+        Failure(case=planned.cases[index], target=target, reason=reason)
+        for (target, index), reason in failed.items()
+    ]
+
+
+def _provenance(rounds: Rounds) -> list[Provenance]:
+    """Leases that differ in nothing but the worker's name share an entry."""
+    entries: dict[str, Provenance] = {}
+    for (target, lease), of_lease in groupby(rounds, lambda each: each[:2]):
+        entry = Provenance(target=target, testbed=lease.testbed, rounds=[], **lease.provenance)
+        entry = entries.setdefault(entry.model_dump_json(), entry)
+        entry.rounds += [whole.number for *_, whole in of_lease]
+    return list(entries.values())

@@ -1,0 +1,70 @@
+"""Numbers and cases as people read them."""
+
+import math
+from collections.abc import Sequence
+
+from pqlab_spec.common import Case, Level, Unit
+
+_TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """Rounded to significant digits, though never left of the decimal point."""
+    if value == 0:
+        return "0"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f}"
+
+
+def quantity(value: float, unit: Unit, interval: Sequence[float] | None = None) -> str:
+    scale, suffix = 1.0, "" if unit in ("count", "ratio") else f" {unit}".replace(" 1/", "/")
+    if unit == "ns":
+        scale, name = next((each for each in _TIME_UNITS if abs(value) >= each[0]), _TIME_UNITS[-1])
+        suffix = f" {name}"
+
+    def show(number: float) -> str:
+        whole = unit in ("B", "count") and number == int(number)
+        return f"{number:,.0f}" if whole else figure(number / scale)
+
+    return (
+        show(value) + suffix + (f" [{show(interval[0])}, {show(interval[1])}]" if interval else "")
+    )
+
+
+def ratio(value: float | None, interval: Sequence[float] | None = None) -> str:
+    if value is None:
+        return "n/a"
+    return f"{figure(value)}×" + (f" [{', '.join(map(figure, interval))}]" if interval else "")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+def level(value: Level) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class CaseNames:
+    """Names each case by the factors in which the cases differ."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        factors = list(dict.fromkeys(name for case in cases for name in case))
+        differing = [name for name in factors if len({case.get(name) for case in cases}) > 1]
+        self._naming = differing or factors[:1]
+        first = cases[0] if cases else {}
+        self.shared = ", ".join(
+            f"{name} {level(value)}"
+            for name, value in first.items()
+            if name not in (*self._naming, "replicate") and value is not None
+        )
+
+    def __call__(self, case: Case) -> str:
+        levels = ((name, case.get(name)) for name in self._naming)
+        return " ".join(
+            value if isinstance(value, str) and value != "none" else f"{name}={level(value)}"
+            for name, value in levels
+            if value is not None
+        )

@@ -1,0 +1,1 @@
+"""Leases, launchers and background tasks."""

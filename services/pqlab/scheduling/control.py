@@ -1,0 +1,126 @@
+"""The control plane's commands: a transaction, then the tasks and events that follow it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from sqlalchemy.exc import IntegrityError
+
+from pqlab.errors import BadInputError, ConflictError
+from pqlab.experiments import lifecycle, progress
+from pqlab.settings import Settings
+from pqlab.store import experiments, pools
+from pqlab.store.database import Database
+from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentSpec
+from pqlab_spec.jobs import Chunk, Claim, Lease
+
+from . import leases, wiring
+from .tasks import QueueUnavailableError
+
+POLL_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class ControlPlane:
+    def __init__(self, settings: Settings, database: Database, is_server: bool = True) -> None:
+        self.settings, self.database = settings, database
+        self._events = wiring.events(settings, listen=True)
+        self._tasks = wiring.tasks(settings, database, self._events, is_server)
+
+    def close(self) -> None:
+        """Call while the API still answers, so that child workers can hand in their rounds."""
+        self._tasks.close()
+        self._events.close()
+
+    def experiment(self, experiment_id: str) -> Experiment:
+        with self.database.reading() as session:
+            return progress.of(session, experiment_id)
+
+    def submit(self, spec: ExperimentSpec, idempotency_key: str | None = None) -> Experiment:
+        def store() -> str:
+            with self.database.writing() as session:
+                return lifecycle.submit(session, self.settings, spec, idempotency_key).id
+
+        try:
+            experiment_id = store()
+        except IntegrityError:
+            experiment_id = store()  # the same key arrived twice at once, and is now found
+        log.info("submitted", extra={"experiment_id": experiment_id})
+        try:
+            self._tasks.enqueue("dispatch", experiment_id)
+        except QueueUnavailableError as error:
+            with self.database.writing() as session:
+                row = experiments.get(session, experiment_id, lock=True)
+                if row.status == "queued" and not row.launch:
+                    row.waiting = f"{error}; the experiment starts when it is back"
+        return self.experiment(experiment_id)
+
+    def cancel(self, experiment_id: str) -> Experiment:
+        with self.database.writing() as session:
+            lifecycle.cancel(session, experiment_id)
+        self._ended(experiment_id)
+        return self.experiment(experiment_id)
+
+    def claim_next(self, request: Claim) -> Lease | None:
+        """For a standing worker."""
+        if (pool := request.pool) is None:
+            raise BadInputError("pool", "a standing worker must name its pool")
+        if pool in self.settings.pools:
+            raise ConflictError(f"the server launches the workers of {pool}; choose another name")
+        self._keep_catalog(pool, request)
+        with self.database.reading() as session:
+            candidates = experiments.claimable_jobs(session, pool)
+        return next(filter(None, (self.claim(job_id, request) for job_id in candidates)), None)
+
+    def claim(self, job_id: str, request: Claim) -> Lease | None:
+        with self.database.writing() as session:
+            lease = leases.claim(session, self.settings, job_id, request)
+        if lease:
+            identifiers = {"experiment_id": lease.experiment_id, "job_id": job_id}
+            log.info("claimed by %s", request.worker, extra=identifiers)
+            self._events.announce(lease.experiment_id)
+        return lease
+
+    def claim_own(self, job_id: str, request: Claim) -> Lease | None:
+        """For a launched worker, whose token names its job."""
+        with self.database.reading() as session:
+            pool = experiments.job(session, job_id).pool
+        self._keep_catalog(pool, request)
+        return self.claim(job_id, request)
+
+    def upload(self, job_id: str, number: int, chunk: Chunk) -> None:
+        with self.database.writing() as session:
+            row = leases.upload(session, job_id, number, chunk)
+        if row.status not in UNFINISHED:
+            self._ended(row.id)
+        elif chunk.end:
+            self._events.announce(row.id)
+
+    async def follow(self, experiment_id: str) -> AsyncIterator[Experiment]:
+        """Its state now, after each change and every few seconds, up to and including its end."""
+        with self._events.following(experiment_id) as changed:
+            while True:
+                changed.clear()
+                experiment = await asyncio.to_thread(self.experiment, experiment_id)
+                yield experiment
+                if experiment.status not in UNFINISHED:
+                    return
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), POLL_SECONDS)
+
+    def _keep_catalog(self, pool: str, request: Claim) -> None:
+        with self.database.reading() as session:
+            if pools.is_current(session, pool, request.runners):
+                return
+        with self.database.writing() as session:
+            pools.describe(session, pool, request.runners, pool in self.settings.pools)
+
+    def _ended(self, experiment_id: str) -> None:
+        log.info("ended", extra={"experiment_id": experiment_id})
+        self._events.announce(experiment_id)
+        # Reconciling and the first reader make up for these if they are lost.
+        with suppress(QueueUnavailableError):
+            self._tasks.enqueue("dispatch", experiment_id)
+            self._tasks.enqueue("analyse", experiment_id)

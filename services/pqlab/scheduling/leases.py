@@ -1,0 +1,121 @@
+"""Claiming a job, holding it, and handing in its rounds."""
+
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from pqlab.errors import BadInputError, ConflictError, GoneError
+from pqlab.experiments import lifecycle, plan
+from pqlab.settings import Settings
+from pqlab.store import experiments, measurements
+from pqlab.store.tables import ExperimentRow, JobRow, LeaseRow, RoundRow, now
+from pqlab_spec.experiment import UNFINISHED, seconds
+from pqlab_spec.jobs import Chunk, Claim, Lease
+
+# A job that has cost this many workers without giving a round is what kills them.
+MAX_FRUITLESS_CLAIMS = 8
+
+
+def claim(session: Session, settings: Settings, job_id: str, request: Claim) -> Lease | None:
+    """None if another worker holds the job, or it has ended."""
+    experiment, job = experiments.lock_job(session, job_id)
+    if job.status not in UNFINISHED or (job.lease_expires_at and job.lease_expires_at > now()):
+        return None
+    if job.fruitless_claims >= MAX_FRUITLESS_CLAIMS:
+        reason = f"{job.fruitless_claims} workers in a row took the job and gave no round"
+        lifecycle.end_jobs(session, experiment, [job], "failed", reason)
+        return None
+    job.fence += 1
+    job.fruitless_claims += 1
+    job.status = experiment.status = "running"
+    experiment.waiting = None
+    _extend(job, settings)
+    session.add(
+        LeaseRow(
+            job_id=job.id,
+            fence=job.fence,
+            worker=request.worker,
+            testbed=request.host.hardware.testbed(),
+            provenance={
+                "pqlab_version": request.pqlab_version,
+                "host": request.host.model_dump(),
+                "runners": {
+                    runner.name: runner.build
+                    for runner in request.runners
+                    if any(offer.workload == experiment.workload for offer in runner.offers)
+                },
+            },
+        )
+    )
+    planned = plan.load(session, experiment.id)
+    failed = measurements.failures(session, experiment.id)
+    done = measurements.round_numbers(session, job.id)
+    return Lease(
+        job_id=job.id,
+        experiment_id=experiment.id,
+        fence=job.fence,
+        heartbeat_seconds=settings.lease_seconds / 6,
+        workload=experiment.workload,
+        seed=planned.spec.seed or 0,
+        rounds=[number for number in _rounds(job) if number not in done],
+        round_interval_seconds=seconds(planned.spec.spread) / max(planned.spec.rounds - 1, 1),
+        cases=[case for case in planned.leased_cases() if (job.pool, case.index) not in failed],
+    )
+
+
+def heartbeat(session: Session, settings: Settings, job_id: str, fence: int) -> None:
+    _, job = experiments.lock_job(session, job_id)
+    _check_held(job, fence)
+    # A heartbeat that was overtaken by the release must not take the job back.
+    if job.status == "running":
+        _extend(job, settings)
+
+
+def release(session: Session, job_id: str, fence: int) -> None:
+    _, job = experiments.lock_job(session, job_id)
+    _check_held(job, fence)
+    job.status, job.lease_expires_at = "queued", None
+
+
+def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> ExperimentRow:
+    """Taken even after the lease has expired, until someone else claims the job."""
+    experiment, job = experiments.lock_job(session, job_id)
+    if number not in _rounds(job):
+        raise BadInputError(
+            "round", f"the job's rounds are {_rounds(job)[0]} to {_rounds(job)[-1]}"
+        )
+    if chunk.fence == job.fence and number in measurements.round_numbers(session, job.id):
+        return experiment
+    _check_held(job, chunk.fence)
+    notes = chunk.end.notes if chunk.end else []
+    if max([b.case for b in chunk.blocks] + [n.case for n in notes], default=0) >= experiment.cases:
+        raise BadInputError("case", f"the experiment has only {experiment.cases} cases")
+    stored = measurements.put_blocks(session, job, number, chunk.blocks)
+    if chunk.end is None:
+        return experiment
+    if stored != chunk.end.blocks:
+        raise ConflictError(f"round {number} has {stored} of its {chunk.end.blocks} blocks")
+    measurements.put_notes(session, job, notes)
+    conditions = chunk.end.conditions.model_dump()
+    session.add(RoundRow(job_id=job.id, number=number, fence=job.fence, conditions=conditions))
+    job.rounds_done += 1
+    experiment.rounds_done += 1
+    job.fruitless_claims = experiment.fruitless_launches = 0
+    if job.rounds_done == job.rounds:
+        lifecycle.end_jobs(session, experiment, [job], "finished")
+    return experiment
+
+
+def _rounds(job: JobRow) -> range:
+    return range(job.first_round, job.first_round + job.rounds)
+
+
+def _extend(job: JobRow, settings: Settings) -> None:
+    job.lease_expires_at = now() + timedelta(seconds=settings.lease_seconds)
+
+
+def _check_held(job: JobRow, fence: int) -> None:
+    if job.status not in UNFINISHED:
+        raise GoneError(f"the job has ended ({job.status})")
+    if fence != job.fence:
+        raise ConflictError(f"another worker holds the job (fence {job.fence}, not {fence})")

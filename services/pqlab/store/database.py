@@ -1,0 +1,117 @@
+"""Connections, transactions and migrations."""
+
+import fcntl
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+import pqlab_migrations
+from pqlab.errors import BadInputError
+from pqlab.settings import Settings
+
+from .tables import Base
+
+# What the drivers raise when the database is down, full or overloaded.
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+
+_MIGRATION_LOCK = int.from_bytes(b"pqlab")
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.url = _url(settings)
+        self._is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self._is_sqlite:
+            self.engine = create_engine(self.url, connect_args={"timeout": 30}, max_overflow=-1)
+            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+        else:
+            # Without the second limit, a server that vanished would hold a request for minutes.
+            limits = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
+            self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits)
+        self._writer = self.engine.execution_options(writes=True)
+        snapshot = {} if self._is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        self._reader = self.engine.execution_options(**snapshot)
+
+    def reading(self) -> AbstractContextManager[Session]:
+        """One consistent view of the data."""
+        return Session(self._reader)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Commits when the block ends without an error."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def migrate(self) -> None:
+        """Brings the schema up to date. Any number of processes may do so at once."""
+        with self._first_use(), self._writer.begin() as connection:
+            if not self._is_sqlite:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            if (found := _revision(connection)) == pqlab_migrations.revisions()[-1]:
+                return
+            if found and found not in pqlab_migrations.revisions():
+                raise BadInputError("", f"the database is from a newer pqlab (schema {found})")
+            pqlab_migrations.upgrade(connection)
+
+    def ping(self) -> None:
+        with self.engine.connect() as connection:
+            connection.execute(text("SELECT 1"))
+
+    @contextmanager
+    def _first_use(self) -> Iterator[None]:
+        """SQLite does not wait its turn when two processes switch a new file to WAL together."""
+        if not self._is_sqlite:
+            yield
+            return
+        with Path(f"{self.url.database}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def upsert(session: Session, table: type[Base], rows: list[Mapping[str, Any]]) -> None:
+    """Inserts rows, replacing any with the same primary key."""
+    if not rows:
+        return
+    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+    keys = [column.name for column in table.__table__.primary_key]
+    insert = dialect.insert(table)
+    changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
+    session.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        home = settings.home.expanduser()
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return URL.create("sqlite", database=str(home / "pqlab.sqlite"))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise BadInputError("PQLAB_DATABASE_URL", "must be like postgresql://user:password@host/db")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # transactions are begun below, not by the driver
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # SQLite has no row locks, so a writer takes the whole file before it reads.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -1,0 +1,81 @@
+"""Queries on experiments and their jobs.
+
+Whoever changes an experiment or one of its jobs locks the experiment's row first. With one lock
+there is no order of locks to get wrong.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import func, or_, select
+from sqlalchemy.orm import Session
+
+from pqlab.errors import NotFoundError
+from pqlab_spec.common import printable
+from pqlab_spec.experiment import UNFINISHED, Status
+
+from .tables import ExperimentRow, JobRow, now
+
+
+def get(session: Session, experiment_id: str, *, lock: bool = False) -> ExperimentRow:
+    experiment_id = printable(experiment_id)
+    query = select(ExperimentRow).where(ExperimentRow.id == experiment_id)
+    if lock:
+        query = query.with_for_update().execution_options(populate_existing=True)
+    if row := session.scalar(query):
+        return row
+    raise NotFoundError(f"no experiment has the id {experiment_id!r}")
+
+
+def by_idempotency_key(session: Session, key: str) -> ExperimentRow | None:
+    return session.scalar(select(ExperimentRow).where(ExperimentRow.idempotency_key == key))
+
+
+def newest_first(
+    session: Session, limit: int, before: int | None, status: Status | None, workload: str | None
+) -> Sequence[ExperimentRow]:
+    query = select(ExperimentRow).order_by(ExperimentRow.number.desc()).limit(limit)
+    if before is not None:
+        query = query.where(ExperimentRow.number < before)
+    if status:
+        query = query.where(ExperimentRow.status == status)
+    if workload:
+        query = query.where(ExperimentRow.workload == printable(workload))
+    return session.scalars(query).all()
+
+
+def needing_care(session: Session) -> Sequence[str]:
+    """Those that have not ended, and those whose launch has yet to be cleared away."""
+    live = or_(ExperimentRow.status.in_(UNFINISHED), ExperimentRow.launch.is_not(None))
+    query = select(ExperimentRow.id).where(live).order_by(ExperimentRow.number)
+    return session.scalars(query).all()
+
+
+def jobs(session: Session, experiment_id: str) -> Sequence[JobRow]:
+    query = select(JobRow).where(JobRow.experiment_id == experiment_id).order_by(JobRow.number)
+    return session.scalars(query).all()
+
+
+def job(session: Session, job_id: str) -> JobRow:
+    job_id = printable(job_id)
+    if row := session.scalar(select(JobRow).where(JobRow.id == job_id)):
+        return row
+    raise NotFoundError(f"no job has the id {job_id!r}")
+
+
+def lock_job(session: Session, job_id: str) -> tuple[ExperimentRow, JobRow]:
+    row = job(session, job_id)
+    experiment = get(session, row.experiment_id, lock=True)
+    session.refresh(row)
+    return experiment, row
+
+
+def count_by_status(session: Session) -> dict[Status, int]:
+    query = select(ExperimentRow.status, func.count()).group_by(ExperimentRow.status)
+    return {status: count for status, count in session.execute(query)}  # noqa: C416
+
+
+def claimable_jobs(session: Session, pool: str) -> Sequence[str]:
+    """The oldest few. Expiry does nothing but let this query find a job again."""
+    free = or_(JobRow.lease_expires_at.is_(None), JobRow.lease_expires_at <= now())
+    query = select(JobRow.id).where(JobRow.pool == pool, JobRow.status.in_(UNFINISHED), free)
+    return session.scalars(query.order_by(JobRow.number).limit(8)).all()

@@ -1,0 +1,166 @@
+"""The schema. A change here needs a migration in pqlab_migrations; a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, Index, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from pqlab_spec.experiment import Status
+from pqlab_spec.jobs import JobStatus
+from pqlab_spec.tokens import Role
+
+Document = dict[str, Any]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones, and PostgreSQL answers in the session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = {
+        str: Text,
+        Status: Text,
+        JobStatus: Text,
+        Role: Text,
+        datetime: UtcDateTime,
+        Document: JSON,
+        list[Document]: JSON,
+    }
+
+
+class ExperimentRow(Base):
+    __tablename__ = "experiments"
+
+    number: Mapped[int] = mapped_column(primary_key=True)  # the order of submission
+    id: Mapped[str] = mapped_column(unique=True)
+    spec: Mapped[Document]  # with its name, seed and targets filled in
+    workload: Mapped[str]
+    status: Mapped[Status] = mapped_column(index=True)
+    waiting: Mapped[str | None]
+    cases: Mapped[int]
+    rounds_done: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    finished_at: Mapped[datetime | None]
+    idempotency_key: Mapped[str | None] = mapped_column(unique=True)
+    request_digest: Mapped[str]
+    # The Workflow or child process that runs its launched jobs, until that needs no more care.
+    launch: Mapped[str | None] = mapped_column(index=True)
+    launched_at: Mapped[datetime | None]
+    fruitless_launches: Mapped[int] = mapped_column(default=0)  # since the last round
+
+
+class PlanRow(Base):
+    __tablename__ = "plans"
+
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    document: Mapped[str]
+
+
+class AnalysisRow(Base):
+    """The results of a finished experiment: a cache, which its blocks can always rebuild."""
+
+    __tablename__ = "analyses"
+
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    version: Mapped[str]
+    document: Mapped[str]
+
+
+class JobRow(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (Index("ix_jobs_claimable", "pool", "status", "number"),)
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), index=True)
+    pool: Mapped[str]
+    first_round: Mapped[int]
+    rounds: Mapped[int]
+    rounds_done: Mapped[int] = mapped_column(default=0)
+    status: Mapped[JobStatus] = mapped_column(default="queued")
+    fence: Mapped[int] = mapped_column(default=0)
+    lease_expires_at: Mapped[datetime | None]
+    fruitless_claims: Mapped[int] = mapped_column(default=0)  # since the last round
+    reason: Mapped[str | None]
+
+
+class LeaseRow(Base):
+    """One claim of a job, with the provenance of the rounds measured under it."""
+
+    __tablename__ = "leases"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    fence: Mapped[int] = mapped_column(primary_key=True)
+    worker: Mapped[str]
+    testbed: Mapped[str]
+    provenance: Mapped[Document]
+    claimed_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class RoundRow(Base):
+    """A whole round. Blocks without one are an unfinished upload, and count for nothing."""
+
+    __tablename__ = "rounds"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    fence: Mapped[int]
+    conditions: Mapped[Document]
+    stored_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class BlockRow(Base):
+    __tablename__ = "blocks"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    round: Mapped[int] = mapped_column(primary_key=True)
+    case_index: Mapped[int] = mapped_column(primary_key=True)
+    fence: Mapped[int]
+    # These three are in the format of packing.py.
+    series: Mapped[str]
+    summaries: Mapped[bytes]
+    samples: Mapped[bytes]
+
+
+class NoteRow(Base):
+    __tablename__ = "case_notes"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    fence: Mapped[int] = mapped_column(primary_key=True)
+    case_index: Mapped[int] = mapped_column(primary_key=True)
+    details: Mapped[Document]
+    failure: Mapped[str | None]
+
+
+class PoolRow(Base):
+    __tablename__ = "pools"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    launched: Mapped[bool]
+    runners: Mapped[list[Document]]
+    last_seen: Mapped[datetime]
+
+
+class TokenRow(Base):
+    __tablename__ = "tokens"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[Role]
+    name: Mapped[str | None]
+    job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]

@@ -1,0 +1,85 @@
+"""What a workload declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pqlab_spec.common import Case, Statistic, Unit
+from pqlab_spec.results import Doubt
+
+from .factors import AlgorithmChoice, Factor, Number
+
+REPLICATE = Number(
+    name="replicate",
+    help="Changes nothing. Compare two levels to check a machine against itself.",
+    default=1,
+    minimum=0,
+    maximum=1_000_000,
+)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    unit: Unit
+    help: str
+    statistic: Statistic = "median"
+    better: Literal["lower", "higher"] = "lower"
+    # One such case makes a whole experiment use the mean, so that its figures stay comparable.
+    long_tailed: Callable[[Case], bool] = lambda case: False
+    # Tables also show how many of these fit in a second.
+    as_rate: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """An operation that a runner times. It may give several metrics."""
+
+    name: str
+    # Its share of a round, in multiples of the experiment's `block_time`.
+    weight: float = 1
+    min_samples: int = 1
+    # Roughly what a sample costs. It only feeds the estimate and lengthens the timeout.
+    typical_seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workload:
+    name: str
+    summary: str
+    own_factors: tuple[Factor, ...]
+    metrics: tuple[Metric, ...]
+    # The operations of a case, in the order in which they are measured.
+    steps: Callable[[Case], list[Step]]
+    # Why a case cannot be measured, if it cannot.
+    refusal: Callable[[Case], str | None] = lambda case: None
+    warnings: Callable[[Case], list[Doubt]] = lambda case: []
+
+    @cached_property
+    def factors(self) -> dict[str, Factor]:
+        return {factor.name: factor for factor in (*self.own_factors, REPLICATE)}
+
+    def metric(self, name: str, unit: Unit) -> Metric:
+        """A user's runner may give metrics of its own, which get the defaults."""
+        return next((m for m in self.metrics if m.name == name), None) or Metric(name, unit, "")
+
+    def resolve(self, explicit: Case) -> Case:
+        """Fills in defaults, and nulls the factors that do not apply."""
+        case: Case = {}
+        for name, factor in self.factors.items():
+            if not factor.applies(case):
+                case[name] = None
+            else:
+                case[name] = explicit[name] if name in explicit else factor.default_for(case)
+        return case
+
+    def security_level(self, case: Case) -> int | None:
+        """The lowest NIST category among the case's post-quantum algorithms."""
+        levels = [
+            algorithm.level
+            for factor in self.own_factors
+            if isinstance(factor, AlgorithmChoice) and case[factor.name] is not None
+            for algorithm in factor.algorithms((case[factor.name],))
+        ]
+        return min(filter(None, levels), default=None)

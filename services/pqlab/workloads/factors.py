@@ -1,0 +1,144 @@
+"""The kinds of factor, each of which turns what a user wrote into levels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pqlab.algorithms import names, registry, selection
+from pqlab.errors import unknown
+from pqlab_spec.catalog import Algorithm, Kind
+from pqlab_spec.common import Case, Level
+
+# The levels of one factor that the targets' runners list.
+Offered = tuple[Level, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factor(ABC):
+    name: str
+    help: str
+    required: bool = False
+    # A function sees the factors that are declared before this one, as does `applies`.
+    default: Level | Callable[[Case], Level] = None
+    applies: Callable[[Case], bool] = lambda case: True
+
+    @abstractmethod
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        """The levels that one entry of a matrix stands for. Raises ValueError."""
+
+    @abstractmethod
+    def accepts(self) -> str: ...
+
+    def levels(self, offered: Offered) -> list[Level] | None:
+        return None
+
+    def default_for(self, case: Case) -> Level:
+        return self.default(case) if callable(self.default) else self.default
+
+
+def is_pattern(given: object) -> bool:
+    """A glob or a selector, whose impossible matches are skipped and not refused."""
+    return isinstance(given, dict) or (isinstance(given, str) and names.is_glob(given))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Factor):
+    minimum: float
+    maximum: float
+    whole: bool = True
+    # What null stands for, if a user may write it.
+    null_means: str | None = None
+
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        if given is None and self.null_means:
+            return [None]
+        if (
+            isinstance(given, bool)
+            or not isinstance(given, int | float)
+            or not self.minimum <= given <= self.maximum
+            or (self.whole and given != int(given))
+        ):
+            raise ValueError(f"must be {self.accepts()}, not {str(given)[:80]!r}")
+        return [int(given) if given == int(given) else given]
+
+    def accepts(self) -> str:
+        kind = "a whole number" if self.whole else "a number"
+        null = f", or null for {self.null_means}" if self.null_means else ""
+        return f"{kind} from {self.minimum:,} to {self.maximum:,}{null}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag(Factor):
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        if not isinstance(given, bool):
+            raise ValueError(f"must be {self.accepts()}")
+        return [given]
+
+    def accepts(self) -> str:
+        return "true or false"
+
+    def levels(self, offered: Offered) -> list[Level]:
+        return [False, True]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Factor):
+    options: tuple[str, ...]
+
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        spellings = {names.fold(option): option for option in self.options}
+        return _by_name(self.name, given, spellings, self.options)
+
+    def accepts(self) -> str:
+        return "a name or a glob"
+
+    def levels(self, offered: Offered) -> list[Level]:
+        return list(self.options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlgorithmChoice(Factor):
+    """Its levels are whatever the runners offer, so a new algorithm needs no change here."""
+
+    kinds: tuple[Kind, ...]
+
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        if isinstance(given, dict):
+            chosen = selection.select(given, self.algorithms(offered))
+            return list(dict.fromkeys(each.name for each in chosen))
+        return _by_name("algorithm", given, _spellings(self, offered), list(map(str, offered)))
+
+    def accepts(self) -> str:
+        return "a name, a glob or a selector"
+
+    def levels(self, offered: Offered) -> list[Level]:
+        return list(offered)
+
+    def algorithms(self, offered: Offered) -> list[Algorithm]:
+        found = []
+        for name in map(str, offered):
+            identities = [registry.identify(kind, name) for kind in self.kinds]
+            found += [each for each in identities if each.family] or identities[:1]
+        return found
+
+
+@lru_cache(maxsize=64)
+def _spellings(factor: AlgorithmChoice, offered: Offered) -> dict[str, str]:
+    algorithms = factor.algorithms(offered)
+    aliases = {names.fold(alias): each.name for each in algorithms for alias in each.aliases}
+    return aliases | {names.fold(each.name): each.name for each in algorithms}
+
+
+def _by_name(
+    what: str, given: object, spellings: dict[str, str], options: Sequence[str]
+) -> list[Level]:
+    if not isinstance(given, str):
+        raise ValueError(unknown(what, given, options))
+    if names.is_glob(given):
+        if matching := [option for option in options if names.matches(given[:200], option)]:
+            return list(matching)
+        raise ValueError(f"{given[:80]!r} matches no {what}")
+    if names.fold(given) not in spellings:
+        raise ValueError(unknown(what, given, options))
+    return [spellings[names.fold(given)]]

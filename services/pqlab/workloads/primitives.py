@@ -1,0 +1,107 @@
+"""The workloads `kem` and `signature`: one operation of one algorithm at a time."""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+
+from pqlab_spec.catalog import Kind
+from pqlab_spec.common import Case
+from pqlab_spec.results import Doubt
+
+from .definition import Metric, Step, Workload
+from .factors import AlgorithmChoice, Number
+
+# Operations that retry until a random trial succeeds. Their slow calls are real cost, which a
+# median would hide.
+_LONG_TAILED = {
+    "keygen": ("RSA-*", "Classic-McEliece-*", "Falcon-*"),
+    "sign": ("ML-DSA-*", "Dilithium*"),
+}
+
+# Rough seconds for the slowest calls, so that the estimate of `--dry-run` is not far out.
+_SLOW = {
+    "keygen": {
+        "RSA-2048": 0.1,
+        "RSA-3072": 0.3,
+        "RSA-4096": 1.0,
+        "Classic-McEliece-*": 0.25,
+        "SPHINCS+-*s-simple": 0.06,
+    },
+    "sign": {"SPHINCS+-*s-simple": 0.6, "SPHINCS+-*f-simple": 0.04},
+}
+
+
+def _long_tailed(operation: str, case: Case) -> bool:
+    return any(fnmatchcase(str(case["algorithm"]), g) for g in _LONG_TAILED.get(operation, ()))
+
+
+def _timing(operation: str, help: str) -> Metric:
+    return Metric(
+        operation, "ns", help, long_tailed=lambda case: _long_tailed(operation, case), as_rate=True
+    )
+
+
+def _steps(*operations: str) -> Callable[[Case], list[Step]]:
+    def step(operation: str, case: Case) -> Step:
+        slow = _SLOW.get(operation, {}).items()
+        seconds = next((s for glob, s in slow if fnmatchcase(str(case["algorithm"]), glob)), 0)
+        if _long_tailed(operation, case):
+            return Step(operation, weight=4, min_samples=2, typical_seconds=seconds)
+        return Step(operation, typical_seconds=seconds)
+
+    return lambda case: [step(operation, case) for operation in operations]
+
+
+def _algorithm(kind: Kind) -> AlgorithmChoice:
+    return AlgorithmChoice(name="algorithm", help="What is timed.", kinds=(kind,), required=True)
+
+
+def _kem_warnings(case: Case) -> list[Doubt]:
+    if not str(case["algorithm"]).startswith("HQC-"):
+        return []
+    return [
+        Doubt(
+            kind="known_flaw",
+            message="The HQC of liboqs 0.13 has a known flaw in its IND-CCA2 security.",
+            advice="Use these figures for cost only, and do not deploy this version.",
+        )
+    ]
+
+
+_KEYGEN = _timing("keygen", "Making a key pair.")
+_KEY_SIZES = (
+    Metric("public_key_size", "B", "The public key as sent."),
+    Metric("secret_key_size", "B", "The secret key as stored.", statistic="mean"),
+)
+
+KEM = Workload(
+    name="kem",
+    summary="Key encapsulation, with Diffie-Hellman and RSA-OAEP in the same shape.",
+    own_factors=(_algorithm("kem"),),
+    metrics=(
+        _KEYGEN,
+        _timing("encaps", "Making a secret and its ciphertext. ECDH makes its ephemeral key here."),
+        _timing("decaps", "Recovering the secret."),
+        *_KEY_SIZES,
+        Metric("ciphertext_size", "B", "The ciphertext."),
+        Metric("shared_secret_size", "B", "The shared secret."),
+    ),
+    steps=_steps("keygen", "encaps", "decaps"),
+    warnings=_kem_warnings,
+)
+
+SIGNATURE = Workload(
+    name="signature",
+    summary="Stateless signatures.",
+    own_factors=(
+        _algorithm("signature"),
+        Number(name="message_size", help="Bytes signed.", default=32, minimum=0, maximum=16 << 20),
+    ),
+    metrics=(
+        _KEYGEN,
+        _timing("sign", "Signing a message, hashing included."),
+        _timing("verify", "Verifying a signature, hashing included."),
+        *_KEY_SIZES,
+        Metric("signature_size", "B", "The signature. Falcon's varies.", statistic="mean"),
+    ),
+    steps=_steps("keygen", "sign", "verify"),
+)

@@ -1,0 +1,12 @@
+"""Every workload."""
+
+from . import primitives
+from .definition import Workload
+
+WORKLOADS: dict[str, Workload] = {
+    workload.name: workload
+    for workload in (
+        primitives.KEM,
+        primitives.SIGNATURE,
+    )
+}
