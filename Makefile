@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NATIVE := $(BIN)/python -m tools.native
+
+.PHONY: build demo test test-cluster lint bench spec
+
+build: .venv/installed
+	@tools/install-compilers.sh
+	$(NATIVE)
+
+demo: build
+	$(BIN)/pqlab run quickstart
+
+test: build
+	@tools/install-test-tools.sh
+	$(NATIVE) cargo test --release --locked --quiet
+	$(BIN)/pytest
+
+test-cluster: build
+	tools/cluster/test.sh
+
+lint: .venv/installed
+	tools/lint.sh
+
+# One of them: make bench ONLY=primitives
+bench: build
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# Rewrites the OpenAPI file and JSON Schemas in api-spec/.
+spec: .venv/installed
+	$(BIN)/python -m tools.spec
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("pqlab needs Python 3.11 or later; try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || bash -c 'source tools/common.sh; apt_install python3-venv'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@touch $@

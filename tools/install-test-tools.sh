@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs the real servers and tools that the tests run against. Tests skip what is missing,
+# saying why, so a failure here only stops CI.
+set -uo pipefail
+source "$(dirname "$0")/common.sh"
+
+attempt() {
+  ("$@") || [ -z "${CI:-}" ] || exit 1
+}
+
+if have micromamba; then
+  attempt conda_env servers postgresql=18.6 redis-server=8.8.0
+  attempt conda_env helm kubernetes-helm=4.2.0
+elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
+  attempt apt_install postgresql redis-server
+fi

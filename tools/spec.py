@@ -1,0 +1,35 @@
+"""Writes the OpenAPI file and the JSON Schemas of api-spec/, or with --check, finds stale ones."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from pqlab.api import app
+from pqlab_spec import runner
+from pqlab_spec.experiment import ExperimentSpec
+from pqlab_spec.results import Results
+
+FOLDER = Path(__file__).resolve().parents[1] / "api-spec"
+
+
+def documents() -> dict[str, dict[str, Any]]:
+    requests = runner.Describe | runner.Measure
+    answers = runner.Description | runner.Measured | runner.Refusal
+    return {
+        "openapi.json": app.create(None).openapi(),
+        "experiment.schema.json": ExperimentSpec.model_json_schema(),
+        "results.schema.json": Results.model_json_schema(),
+        "runner-request.schema.json": TypeAdapter(requests).json_schema(),
+        "runner-answer.schema.json": TypeAdapter(answers).json_schema(),
+    }
+
+
+for name, document in documents().items():
+    file, text = FOLDER / name, json.dumps(document, indent=2) + "\n"
+    if "--check" not in sys.argv:
+        file.write_text(text)
+    elif not file.exists() or file.read_text() != text:
+        sys.exit(f"api-spec/{name} is stale: run `make spec`")
