@@ -15,6 +15,11 @@ use pqlab_crypto::Algorithm;
 use pqlab_harness::{Bench, Case, Details, Offer, Runner};
 use serde::Deserialize;
 
+/// liboqs calls malloc inside every hash. On a heap that our own JSON and keys had fragmented,
+/// ML-KEM ran 3% slower than in a bare loop, so the harness keeps a heap of its own.
+#[global_allocator]
+static HEAP: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 fn main() -> Result<()> {
     pqlab_harness::serve(&Primitives)
 }
