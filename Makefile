@@ -7,6 +7,7 @@ NATIVE := $(BIN)/python -m tools.native
 build: .venv/installed
 	@tools/install-compilers.sh
 	$(NATIVE)
+	@$(BIN)/python -m compileall -q api-spec migrations services workers/pqlab_worker
 
 demo: build
 	$(BIN)/pqlab run quickstart

@@ -57,11 +57,14 @@ def cut(case: LeasedCase, operation: Operation, cost_ns: float) -> list[Slice]:
     """The number of samples is fixed beforehand: stopping on the clock would bias the mean of an
     operation whose time varies."""
     affordable = round(operation.budget_ns / max(cost_ns, 1))
-    total = min(max(affordable, operation.min_samples), MAX_SAMPLES_PER_BLOCK)
-    count = min(PASSES, total)
-    sizes = [(total + position) // count for position in range(count)]
     # Another case ran just before each slice. Where it is cheap, one call brings ours back.
-    warmups = [int(size >= 4) for size in sizes]
-    if cost_ns < SLOW_NS:
-        warmups[0] = sizes[0]
-    return [Slice(case, operation, *counts) for counts in zip(warmups, sizes, strict=True)]
+    rewarm = int(affordable >= 5 * PASSES)
+    # The first slice of a new process needs more than that.
+    first_warmup = max(affordable // (2 * PASSES), 1) if cost_ns < SLOW_NS else 0
+    timed = affordable - first_warmup - rewarm * (PASSES - 1)
+    total = min(max(timed, operation.min_samples), MAX_SAMPLES_PER_BLOCK)
+    count = min(PASSES, total)
+    return [
+        Slice(case, operation, rewarm if position else first_warmup, (total + position) // count)
+        for position in range(count)
+    ]

@@ -3,7 +3,7 @@
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import uvicorn
 
@@ -29,36 +29,38 @@ def running(
     migrate: bool = True,
 ) -> Iterator[str]:
     """Serves from a thread until the block ends, and gives the URL."""
-    with closing(_listen(host, port)) as listener:
-        reachable = _LOOPBACK_FOR.get(host, host)
-        bracketed = f"[{reachable}]" if ":" in reachable else reachable
-        url = f"http://{bracketed}:{listener.getsockname()[1]}"
-        settings = settings.model_copy(update={"worker_url": url})
-        database = Database(settings)
-        if migrate:
-            database.migrate()
-            if describe:
-                wiring.describe_launched_pools(settings, database)
-        control = ControlPlane(settings, database, is_server)
-        server = uvicorn.Server(
-            uvicorn.Config(
-                app.create(control),
-                log_config=None,
-                log_level="warning",
-                lifespan="off",
-                timeout_keep_alive=75,  # longer than clients and proxies keep theirs
-                timeout_graceful_shutdown=2,  # event streams never end by themselves
-            )
+    listener = _listen(host, port)
+    reachable = _LOOPBACK_FOR.get(host, host)
+    bracketed = f"[{reachable}]" if ":" in reachable else reachable
+    url = f"http://{bracketed}:{listener.getsockname()[1]}"
+    settings = settings.model_copy(update={"worker_url": url})
+    database = Database(settings)
+    if migrate:
+        database.migrate()
+        if describe:
+            wiring.describe_launched_pools(settings, database)
+    control = ControlPlane(settings, database, is_server)
+    server = uvicorn.Server(
+        uvicorn.Config(
+            app.create(control),
+            log_config=None,
+            log_level="warning",
+            lifespan="off",
+            timeout_keep_alive=75,  # longer than clients and proxies keep theirs
+            timeout_graceful_shutdown=2,  # event streams never end by themselves
         )
-        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-        thread.start()
-        try:
-            yield url
-        finally:
-            control.close()
-            server.should_exit = True
+    )
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield url
+    finally:
+        control.close()
+        server.should_exit = True
+        # A command has had all its answers, and need not wait for a graceful end.
+        if is_server:
             thread.join()
-            database.engine.dispose()
+        database.engine.dispose()
 
 
 def _listen(host: str, port: int) -> socket.socket:

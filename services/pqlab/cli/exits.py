@@ -1,5 +1,7 @@
 """Exit statuses, and errors as one clear line."""
 
+import atexit
+import gc
 import sys
 from typing import Any
 
@@ -11,6 +13,10 @@ DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        # Imports and results make many objects that all stay, and the default setting would spend
+        # a fifth of a command's time looking them over.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

@@ -78,7 +78,7 @@ class Plan(BaseModel):
             cases=self.cases,
             comparisons=within + across,
             skipped=self.skipped,
-            # Warming up and the rehearsal add about a fifth.
+            # The rehearsal and the uploads add about a fifth.
             estimated_seconds=max(1.2 * one_round * spec.rounds, seconds(spec.spread)),
         )
 
