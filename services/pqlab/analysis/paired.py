@@ -37,8 +37,7 @@ def of_medians(case: Array, baseline: Array) -> Ratio:
     if count < MIN_ROUNDS:
         return Ratio(math.exp(centre))
     winsorised = np.clip(logs, kept[0], kept[-1])
-    # The share actually kept, which is 60% only when five divides the number of rounds.
-    error = float(winsorised.std(ddof=1)) / (len(kept) / count * math.sqrt(count))
+    error = float(winsorised.std(ddof=1)) / ((1 - 2 * TRIM) * math.sqrt(count))
     half = t_critical(len(kept) - 1) * error
     interval = math.exp(centre - half), math.exp(min(centre + half, 700))
     return Ratio(math.exp(centre), interval, _two_sided_p(centre, error, len(kept) - 1))
