@@ -14,3 +14,7 @@ if have micromamba; then
 elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
   attempt apt_install postgresql redis-server
 fi
+have curl || attempt apt_install curl
+
+# Only for `argo lint`, and it takes five minutes to compile, so a user's `make test` goes without.
+[ -z "${CI:-}" ] || attempt "$CHECKOUT/tools/cluster/build-argo.sh"

@@ -3,8 +3,10 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$CHECKOUT"
-PATH=$CHECKOUT/.venv/bin:$CACHE/conda/compilers-rust/bin:$PATH
+PATH=$CHECKOUT/.venv/bin:$CACHE/conda/compilers-rust/bin:$CACHE/conda/helm/bin:$PATH
 have shellcheck || apt_install shellcheck
+have clang-format || apt_install clang-format
+have helm || conda_env helm kubernetes-helm=4.2.0
 
 set -x
 ruff check .
@@ -17,3 +19,7 @@ python -m tools.spec --check
 python -m tools.native cargo clippy --release --locked --all-targets --quiet -- -D warnings
 
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+git ls-files -z 'tests/*.c' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
+for example in charts/pqlab/examples/*.yaml; do
+  helm lint --strict --quiet charts/pqlab --values "$example" --set argo.checkCRDs=false
+done

@@ -31,7 +31,7 @@ class Settings(BaseSettings):
     # Where the local launcher's workers find the API.
     worker_url: str = "http://127.0.0.1:8000"
     argo_namespace: str = "default"
-    argo_template: str = "pqlab"
+    argo_template: str = "pqlab-experiment"
 
     lease_seconds: float = Field(30, gt=0)
     reconcile_seconds: float = Field(3, gt=0)

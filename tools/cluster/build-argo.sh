@@ -9,6 +9,7 @@ version=v4.0.5
 folder=$CACHE/argo
 
 [ "$(cat "$folder/.version" 2>/dev/null)" != "$version" ] || exit 0
+PATH=$PATH:$CACHE/conda/compilers-go/bin
 have go || die "Go is needed to build Argo Workflows"
 echo "building Argo Workflows $version; this happens once" >&2
 

@@ -89,11 +89,10 @@ def workflow(
         {"name": f"jobs-{pool}", "value": json.dumps([job.id for job in jobs if job.pool == pool])}
         for pool in settings.pools
     ]
-    labels = {"pqlab/experiment": experiment_id}
     return {
         "apiVersion": _API_VERSION,
         "kind": "Workflow",
-        "metadata": {"name": name, "labels": labels | {"pqlab/release": settings.argo_template}},
+        "metadata": {"name": name, "labels": {"pqlab/experiment": experiment_id}},
         "spec": {
             "workflowTemplateRef": {"name": settings.argo_template},
             "arguments": {
@@ -105,7 +104,8 @@ def workflow(
 
 def state_of(found: dict[str, Any]) -> LaunchState:
     status = found.get("status") or {}
-    pods = [node for node in (status.get("nodes") or {}).values() if node.get("type") == "Pod"]
+    nodes = list((status.get("nodes") or {}).values())
+    pods = [node for node in nodes if node.get("type") == "Pod"]
     pods.sort(key=lambda node: node.get("startedAt") or "")
 
     def said(*phases: str) -> list[str]:
@@ -122,9 +122,13 @@ def state_of(found: dict[str, Any]) -> LaunchState:
         age = now() - datetime.fromisoformat(found["metadata"]["creationTimestamp"])
         silent = "Argo has not picked up the Workflow; is its controller running?"
         return LaunchState("active", silent if age > _CONTROLLER_SILENT else None)
+    if any(pod.get("phase") == "Running" for pod in pods):
+        return LaunchState("active")
+    if any(" lock" in node.get("message", "") for node in nodes if node["phase"] == "Pending"):
+        return LaunchState("active", "its pool is busy with other jobs")
     if pending := said("Pending"):
         return LaunchState("active", f"a pod is Pending: {pending[0]}")
-    if failures and not any(pod.get("phase") == "Running" for pod in pods):
+    if failures:
         return LaunchState("active", f"a pod failed and will be tried again: {failures[-1]}")
     return LaunchState("active")
 

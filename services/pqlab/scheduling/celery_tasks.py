@@ -1,5 +1,8 @@
 """The background tasks on Celery. Redis carries only ids, and may lose them all."""
 
+import tempfile
+from pathlib import Path
+
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -53,9 +56,20 @@ class CeleryTasks:
 
 def work(settings: Settings, background: Background) -> None:
     app = make_app(settings)
-    app.task(name="dispatch", shared=False)(lambda id_: background.dispatch(id_))
-    app.task(name="analyse", shared=False)(lambda id_: background.analyse(id_))
-    app.task(name="reconcile", shared=False)(lambda: background.reconcile())
+
+    @app.task(name="dispatch", shared=False)
+    def dispatch(experiment_id: str) -> None:
+        background.dispatch(experiment_id)
+
+    @app.task(name="analyse", shared=False)
+    def analyse(experiment_id: str) -> None:
+        background.analyse(experiment_id)
+
+    @app.task(name="reconcile", shared=False)
+    def reconcile() -> None:
+        Path(tempfile.gettempdir(), "pqlab-reconciled").touch()  # for the liveness probe
+        background.reconcile()
+
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     try:
         # Threads, because the tasks mostly wait, and so that a launcher's children have one parent.

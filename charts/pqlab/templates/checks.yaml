@@ -1,0 +1,23 @@
+{{- /* What the values schema cannot say. Each message gives the remedy. */ -}}
+{{- if not .Values.image.repository }}
+{{- fail "image.repository is empty. Build the Dockerfile, push the image, and pass --set image.repository=REGISTRY/pqlab" }}
+{{- end }}
+{{- if and .Values.argo.checkCRDs (not (.Capabilities.APIVersions.Has "argoproj.io/v1alpha1/WorkflowTemplate")) }}
+{{- fail "Argo Workflows is not installed: its CRDs are missing. Install it first (see docs/cluster.md), or to render without a cluster, pass --set argo.checkCRDs=false" }}
+{{- end }}
+{{- if not .Values.pools }}
+{{- fail "pools is empty. List at least one, such as [{name: default}]" }}
+{{- end }}
+{{- $names := list }}
+{{- range include "pqlab.pools" . | fromJsonArray }}
+{{- if has .name $names }}
+{{- fail (printf "Two pools are called %s. Rename one" .name) }}
+{{- end }}
+{{- $names = append $names .name }}
+{{- if not (regexMatch "^[1-9][0-9]*$" (toString .resources.cpu)) }}
+{{- fail (printf "The pool %s asks for %v CPUs, and a fraction would be throttled. Set its resources.cpu to a whole number, such as 1" .name .resources.cpu) }}
+{{- end }}
+{{- end }}
+{{- if and .Values.ingress.enabled (not .Values.ingress.host) }}
+{{- fail "ingress.enabled needs a name to answer to. Set ingress.host" }}
+{{- end }}

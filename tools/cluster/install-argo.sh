@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Inside the test cluster: Argo's controller from its own manifests, and a volume for PostgreSQL.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+manifests=$CACHE/argo/manifests
+mkdir "$STATE/argo"
+cd "$STATE/argo"
+cp -r "$manifests"/{base/crds/minimal,base/workflow-controller,cluster-install-no-crds/workflow-controller-rbac} .
+cat >kustomization.yaml <<'EOF'
+namespace: argo
+resources: [minimal, workflow-controller, workflow-controller-rbac]
+patches:
+  - target: {kind: Deployment}
+    patch: |
+      - {op: replace, path: /spec/template/spec/containers/0/image, value: "localhost/workflow-controller:dev"}
+      - op: add
+        path: /spec/template/spec/containers/0/args
+        value: [--executor-image=localhost/argoexec:dev, --executor-image-pull-policy=Never]
+      - op: add
+        path: /spec/template/spec/containers/0/env
+        value:
+          - {name: LEADER_ELECTION_DISABLE, value: "true"}
+          - {name: DEFAULT_REQUEUE_TIME, value: 1s}
+EOF
+kubectl create namespace argo
+kubectl apply --server-side --kustomize . >/dev/null
+
+mkdir /var/lib/volume
+kubectl create --filename - <<'EOF'
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: volume}
+spec:
+  capacity: {storage: 100Gi}
+  accessModes: [ReadWriteOnce]
+  local: {path: /var/lib/volume}
+  nodeAffinity:
+    required:
+      nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: Exists}]}]
+EOF
+kubectl --namespace argo rollout status deployment/workflow-controller --timeout 180s
