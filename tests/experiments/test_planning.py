@@ -1,0 +1,127 @@
+import pytest
+
+from pqlab.errors import BadInputError
+from pqlab.experiments import plan, reading
+from pqlab.settings import LaunchedPool, Settings
+from pqlab.workloads import presets
+from pqlab.workloads.definition import Step, Workload
+from pqlab.workloads.factors import Choice, Number
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.experiment import ExperimentSpec
+from pqlab_spec.runner import Description, Offer
+from tests.support.planning import planned, pool
+
+
+def algorithms(given, workload="kem"):
+    cases = planned(workload=workload, matrix={"algorithm": given}).cases
+    return [case["algorithm"] for case in cases]
+
+
+def test_spellings_of_one_algorithm_merge_but_kyber_is_not_ml_kem():
+    spellings = ["mlkem768", "ML_KEM_768", "ml-kem-768", "kyber-768", "secp256r1"]
+    assert algorithms(spellings, "KEM") == ["ML-KEM-768", "Kyber768", "P-256"]
+
+
+def test_globs_and_selectors():
+    assert algorithms("ml-kem-*") == ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"]
+    assert algorithms({"family": "Lattice", "level": 3}, "signature") == ["Dilithium3", "ML-DSA-65"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"workload": "kems"}, "workload: unknown workload 'kems'; did you mean 'kem'?"),
+        ({"matrix": {"algoritm": "X25519"}}, "matrix.algoritm: unknown factor 'algoritm'; did"),
+        (
+            {"matrix": {"algorithm": ["X25519", "ML-KEM-786"]}},
+            "[1]: unknown algorithm 'ML-KEM-786'",
+        ),
+        ({"matrix": {"algorithm": "ML-KEM-786"}}, "did you mean 'ML-KEM-768'?"),
+        ({"matrix": {"algorithm": "Saber*"}}, "'Saber*' matches no algorithm"),
+        ({"matrix": {"algorithm": {"famly": "code"}}}, "did you mean 'family'?"),
+        ({"matrix": {"algorithm": []}}, "matrix.algorithm: the list is empty"),
+        ({"matrix": {"replicate": 1}}, "matrix.algorithm: this factor is required"),
+        ({"matrix": {"algorithm": "X25519", "replicate": 1.5}}, "must be a whole number"),
+        ({"matrix": {"algorithm": "*", "replicate": [*range(999)]}}, "the limit is 20,000"),
+        ({"baseline": {"algorithm": "P-256"}}, "(algorithm P-256), which is not in the matrix"),
+        ({"baseline": {"algorithm": "ML-KEM-*"}}, "baseline.algorithm: must be a single level"),
+        ({"baseline": [{"were": {}}]}, "baseline[0].were: unknown key 'were'; did you mean"),
+        ({"baseline": {"target": "local"}}, "needs two or more targets"),
+        ({"targets": ["local", "othre"]}, "targets[1]: unknown target 'othre'; did you mean"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_place(changes, message):
+    with pytest.raises(BadInputError) as refusal:
+        planned(**{"workload": "kem", "matrix": {"algorithm": "X25519"}} | changes)
+    assert message in str(refusal.value)
+
+
+def test_the_first_rule_that_fits_chooses_the_twin_and_twins_share_a_group():
+    made = planned(
+        workload="kem",
+        matrix={"algorithm": ["P-256", "P-384", "ML-KEM-*"]},
+        baseline=[
+            {"where": {"level": 1}, "use": {"algorithm": "P-256"}},
+            {"where": {"algorithm": "ML-*"}, "use": {"algorithm": "P-384"}},
+        ],
+    )
+    assert made.twins == [None, None, 0, 1, 1]
+    assert [case.group for case in made.leased_cases()] == [0, 1, 0, 1, 1]
+
+
+def test_jobs_split_the_rounds_of_each_target_without_gap_or_overlap():
+    made = planned(workload="kem", matrix={"algorithm": "*"}, targets=["local", "other"], rounds=17)
+    shares = made.shares(Settings(pools={"local": LaunchedPool(parallelism=8)}))
+    expected = [("local", 0, 5), ("local", 5, 6), ("local", 11, 6), ("other", 0, 17)]
+    assert [(share.pool, share.first_round, share.rounds) for share in shares] == expected
+
+
+@pytest.mark.parametrize("name", presets.names())
+def test_every_preset_plans(name):
+    for spec in reading.read(presets.text(name).encode()):
+        assert plan.make(spec, {"local": pool()}).preview().cases
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Plans a workload whose factors depend on one another."""
+    factors = (
+        Choice(name="by", help="", options=("foot", "bike", "car"), default="foot"),
+        Number(
+            name="wheels",
+            help="",
+            minimum=1,
+            maximum=9,
+            applies=lambda case: case["by"] != "foot",
+            default=lambda case: 2 if case["by"] == "bike" else 4,
+        ),
+    )
+    workload = Workload(
+        name="travel",
+        summary="",
+        own_factors=factors,
+        metrics=(),
+        steps=lambda case: [Step("go")],
+        refusal=lambda case: "it tips over" if (case["by"], case["wheels"]) == ("car", 1) else None,
+    )
+    monkeypatch.setitem(WORKLOADS, "travel", workload)
+    runner = Description(protocol=1, name="t", build={}, offers=[Offer(workload="travel")])
+    pools = {"local": pool().model_copy(update={"runners": [runner]})}
+    return lambda **spec: plan.make(ExperimentSpec(workload="travel", **spec), pools)
+
+
+def test_a_twins_defaults_are_resolved_again(travel):
+    made = travel(matrix={"by": ["bike", "car"]}, baseline={"by": "bike"})
+    assert ([case["wheels"] for case in made.cases], made.twins) == ([2, 4], [None, 0])
+
+
+def test_a_factor_that_does_not_apply_is_null_and_its_cases_merge(travel):
+    cases = travel(matrix=[{"wheels": [2, 3]}, {"by": "foot"}]).cases
+    assert cases == [{"by": "foot", "wheels": None, "replicate": 1}]
+
+
+def test_an_impossible_case_is_refused_when_named_and_skipped_when_globbed(travel):
+    with pytest.raises(BadInputError, match="by car, wheels 1: it tips over"):
+        travel(matrix={"by": "car", "wheels": 1})
+    made = travel(matrix={"by": "*", "wheels": 1})
+    assert (len(made.cases), [each.reason for each in made.skipped]) == (2, ["it tips over"])

@@ -1,0 +1,98 @@
+from pytest import approx  # noqa: PT013
+
+from pqlab.experiments import results
+from pqlab_spec.jobs import CaseNote
+from pqlab_spec.runner import Details
+from tests.support.lab import block
+
+
+def measure(lab, lease, ratio=0.5, **more):
+    """The machine's speed doubles between rounds, which only pairing sees through."""
+    for number in lease.rounds:
+        speed = 1000 * (1 + number % 2)
+        twin = block(0, [speed, speed + 2])
+        lab.upload(lease, number, twin, block(1, [speed * ratio + number]), **more)
+
+
+def kinds(subject):
+    return {warning.kind for warning in subject.warnings}
+
+
+def test_a_comparison_is_paired_by_round(lab):
+    experiment = lab.submit(rounds=10)
+    measure(lab, lab.claim(), ratio=0.9)
+    found = lab.results(experiment)
+    (comparison,) = found.comparisons
+    assert (comparison.paired, comparison.verdict) == (True, "lower")
+    assert comparison.ci == approx((0.9, 0.9), abs=0.01)
+    assert [(result.n, result.samples) for result in found.results] == [(10, 20), (10, 10)]
+    assert (kinds(found.results[0]), kinds(comparison)) == ({"high_spread"}, set())
+
+
+def test_testbeds_are_never_pooled(lab):
+    experiment = lab.submit(rounds=3)
+    lab.upload(lab.claim("a", "old chip"), 0, block(0, [900]), block(1, [450]))
+    lab.expire_leases()
+    successor = lab.claim("a", "new chip")
+    lab.upload(successor, 1), lab.upload(successor, 2)
+    found = lab.results(experiment)
+    models = {each.testbed: each.host.hardware.model for each in found.provenance}
+    assert {(models[each.testbed], each.n, each.median) for each in found.results} == {
+        ("old chip", 1, 900),
+        ("old chip", 1, 450),
+        ("new chip", 2, 100),
+        ("new chip", 2, 50),
+    }
+    assert [each.testbed == each.baseline_testbed for each in found.comparisons] == [True, True]
+
+
+def test_between_machines_a_timing_gets_a_ratio_but_no_verdict(lab):
+    experiment = lab.submit(rounds=6, targets=["a", "b"], baseline={"target": "a"})
+    for name, time in (("a", 100), ("b", 300)):
+        lease = lab.claim(name, f"chip {name}")
+        for number in lease.rounds:
+            size = block(1, [32], "public_key_size", "B")
+            lab.upload(lease, number, block(0, [time]), size)
+    timing, size = lab.results(experiment).comparisons
+    assert (timing.target, timing.ratio, timing.paired, timing.verdict) == ("b", 3, False, None)
+    assert (size.ratio, size.verdict) == (1, "same")
+
+
+def test_sizes_are_compared_exactly_even_in_one_round(lab):
+    experiment = lab.submit(rounds=1)
+    sizes = (block(case, [1000 + case], "ciphertext_size", "B") for case in (0, 1))
+    lab.upload(lab.claim(), 0, *sizes)
+    (comparison,) = lab.results(experiment).comparisons
+    assert (comparison.verdict, comparison.difference, comparison.p) == ("higher", 1, None)
+
+
+def test_a_case_that_fails_late_has_no_timing_at_all(lab):
+    experiment, lease = lab.submit(), lab.claim()
+    lab.upload(lease, 0)
+    lab.upload(lease, 1, block(0, [100]), notes=[CaseNote(case=1, failure="wrong secret")])
+    found = lab.results(experiment)
+    assert (found.status, found.comparisons) == ("partial", [])
+    assert [each.case["algorithm"] for each in found.results] == ["X25519"]
+    assert {each.case["algorithm"] for each in results.samples(lab.database, experiment)} == {
+        "X25519"
+    }
+    assert [each.reason for each in found.failures] == ["wrong secret"]
+
+
+def test_doubts_about_the_host_and_the_code_become_warnings(lab):
+    experiment = lab.submit(rounds=5)
+    paths = enumerate(["avx2", "portable"])
+    notes = [CaseNote(case=case, details=Details(code_path=path)) for case, path in paths]
+    measure(lab, lab.claim(), notes=notes, throttled=0.2, steal=0.1, other_load=0.5)
+    found = lab.results(experiment)
+    host = {"throttling", "steal_time", "competing_load"}
+    assert kinds(found.results[0]) - {"high_spread"} == host
+    assert kinds(found.comparisons[0]) == host | {"portable_code"}
+    assert all(warning.advice for warning in found.comparisons[0].warnings)
+
+
+def test_one_long_tailed_case_makes_the_whole_metric_a_mean(lab):
+    experiment = lab.submit(rounds=1, matrix={"algorithm": ["X25519", "RSA-2048"]})
+    lab.upload(lab.claim(), 0, block(0, [1, 1, 1], "keygen"), block(1, [1, 1, 10], "keygen"))
+    (comparison,) = lab.results(experiment).comparisons
+    assert (comparison.statistic, comparison.ratio) == ("mean", 4)

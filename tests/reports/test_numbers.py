@@ -1,0 +1,25 @@
+import pytest
+
+from pqlab.reports import numbers
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ((11_649, "ns", (11_500, 11_700)), "11.6 µs [11.5, 11.7]"),
+        ((1_020_000, "ns", (980_000, 1_100_000)), "1.02 ms [0.980, 1.10]"),
+        ((0, "ns"), "0 ns"),
+        ((261_120, "B"), "261,120 B"),
+        ((655.26, "B"), "655 B"),
+        ((1234.5, "1/s"), "1,234/s"),
+        ((0.25, "ratio"), "0.250"),
+    ],
+)
+def test_a_quantity_and_its_interval_share_one_unit(arguments, text):
+    assert numbers.quantity(*arguments) == text
+
+
+def test_cases_are_named_by_what_tells_them_apart():
+    cases = [{"algorithm": "A", "size": size, "mode": "fast", "replicate": 1} for size in (1, 2)]
+    name = numbers.CaseNames(cases)
+    assert ([*map(name, cases)], name.shared) == (["size=1", "size=2"], "algorithm A, mode fast")

@@ -1,0 +1,95 @@
+"""Real PostgreSQL and Redis servers, started by the tests on loopback."""
+
+import os
+import secrets
+import signal
+import socket
+import subprocess
+
+import psycopg
+import redis
+
+from tests.support.cli import until
+from tests.support.tools import program
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Service:
+    def __init__(self, folder):
+        self.folder, self.port, self._process = folder, free_port(), None
+
+    def start(self):
+        if self._process is None:
+            with (self.folder / "log").open("a") as log:
+                self._process = subprocess.Popen(self.command(), stdout=log, stderr=log)
+            until(self._answers, type(self).__name__)
+
+    def stop(self):
+        if self._process:
+            self._process.send_signal(signal.SIGINT)
+            self._process.wait()
+        self._process = None
+
+    def _answers(self):
+        assert self._process.poll() is None, (self.folder / "log").read_text()
+        try:
+            self.connect().close()
+        except (psycopg.OperationalError, redis.ConnectionError):
+            return False
+        return True
+
+
+class PostgreSQL(Service):
+    # It refuses to run as root. In a user namespace root has another name, and keeps its files.
+    UNROOT = ("unshare", "--map-user=65534", "--map-group=65534") if os.geteuid() == 0 else ()
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._password = secrets.token_hex(8)
+        (folder / "password").write_text(self._password)
+        options = [
+            "--no-sync",
+            "--username=pqlab",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--auth=scram-sha-256",
+        ]
+        paths = [f"--pwfile={folder}/password", folder / "data"]
+        command = [*self.UNROOT, program("initdb"), *options, *paths]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    def command(self):
+        options = ["-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [*self.UNROOT, program("postgres"), "-D", self.folder / "data", *options]
+
+    def url(self, database):
+        return f"postgresql://pqlab:{self._password}@127.0.0.1:{self.port}/{database}"
+
+    def connect(self):
+        return psycopg.connect(self.url("postgres"), autocommit=True)
+
+    def new_database(self):
+        self.start()
+        name = "test_" + secrets.token_hex(4)
+        with self.connect() as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+class Redis(Service):
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    def command(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return [program("redis-server"), *options, "--dir", self.folder]
+
+    def connect(self):
+        client = redis.Redis.from_url(self.url, retry=None)
+        client.ping()
+        return client

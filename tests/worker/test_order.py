@@ -1,0 +1,59 @@
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pqlab_spec.jobs import LeasedCase, Operation, RoundEnd
+from pqlab_worker import host, order, uplink
+from pqlab_worker.rounds import Round
+from tests.support.lab import block
+
+
+def case(index, group=0, min_samples=1):
+    operations = [
+        Operation(name=name, budget_ns=10**7, min_samples=min_samples, timeout_seconds=1)
+        for name in ("sign", "verify")
+    ]
+    return LeasedCase(index=index, factors={}, group=group, operations=operations)
+
+
+@given(st.floats(0, 1e11), st.integers(1, 1000))
+def test_a_block_has_between_its_minimum_and_a_thousand_samples(cost, minimum):
+    measured = case(0, min_samples=minimum)
+    slices = order.cut(measured, measured.operations[0], cost)
+    assert minimum <= sum(piece.samples for piece in slices) <= 1000
+    assert all(piece.samples for piece in slices)
+    assert bool(slices[0].warmup) == (cost < order.SLOW_NS)
+
+
+def test_fast_cases_alternate_in_ten_passes_of_a_new_order():
+    cases = [case(index) for index in range(3)]
+    costs = {(each.index, name): 20_000 for each in cases for name in ("sign", "verify")}
+    slices = order.interleave(cases, costs, random.Random(1))
+    assert [piece.operation.name for piece in slices] == ["sign"] * 30 + ["verify"] * 30
+    passes = [tuple(piece.case.index for piece in slices[n : n + 3]) for n in range(0, 60, 3)]
+    assert all(sorted(each) == [0, 1, 2] for each in passes)
+    assert len(set(passes)) > 3
+
+
+@given(st.lists(st.integers(0, 9), max_size=80), st.randoms())
+def test_every_case_is_in_one_batch_with_all_of_its_group(groups, shuffler):
+    batches = order.batches([case(*each) for each in enumerate(groups)], shuffler)
+    assert sorted(each.index for batch in batches for each in batch) == list(range(len(groups)))
+    assert sum(len({each.group for each in batch}) for batch in batches) == len(set(groups))
+
+
+def test_a_large_round_goes_up_in_chunks_and_only_the_last_ends_it():
+    blocks = [block(index, [1] * 1000) for index in range(500)]
+    end = RoundEnd(blocks=500, conditions={}, notes=[])
+    chunks = list(uplink.chunks(Round(0, blocks, end), fence=1))
+    assert [chunk.end for chunk in chunks] == [None, None, end]
+    assert [each for chunk in chunks for each in chunk.blocks] == blocks
+
+
+def test_the_testbed_follows_the_chip_and_not_its_kernel_flags():
+    def testbed(model, flags):
+        return host.hardware(f"model name: EPYC\nmodel: {model}\nflags: {flags}\n").testbed()
+
+    assert testbed(1, "avx2 aes") == testbed(1, "aes ibrs avx2")
+    assert len({testbed(1, "avx2"), testbed(2, "avx2"), testbed(1, "avx2 avx512f")}) == 3

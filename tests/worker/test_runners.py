@@ -1,0 +1,62 @@
+import json
+import re
+from pathlib import Path
+
+from tests.support.server import Server
+
+FAULTY = Path(__file__).parents[1] / "support/faulty_runner.py"
+PRIMITIVES = Path(__file__).parents[2] / "workers/pqlab_worker/bin/pqlab-primitives"
+MANUAL = Path(__file__).parents[2] / "docs/runners.md"
+
+REASONS = {
+    "Wrong-Secret": "check failed (secrets agree): expected aa, got bb",
+    "Crashes": "killed by signal 9 (Killed): out of luck",
+    "Crashes-Later": "killed by signal 9",
+    "Hangs": "no answer within 4 s",
+    "Rubbish": "unreadable (not a JSON object): '\\x1b[31m[debug] hello'",
+    "Unchecked": "checked none of its outputs",
+    "Stutters": "answered slice",
+    "Negative": "greater than or equal to 0",
+    "Refuses": "no entropy",
+}
+
+
+def test_a_faulty_runner_fails_its_own_case_and_the_others_finish(pqlab):
+    pqlab.environment["PQLAB_RUNNERS"] = str(FAULTY)
+    matrix = {"algorithm": ["Fine", *REASONS, "ML-KEM-512"]}
+    found = pqlab.run(workload="kem", matrix=matrix, rounds=3, timeout="4s", status=1)
+    assert found["status"] == "partial"
+    measured = {(result["case"]["algorithm"], result["n"]) for result in found["results"]}
+    assert measured == {("Fine", 3), ("ML-KEM-512", 3)}
+    reasons = {failure["case"]["algorithm"]: failure["reason"] for failure in found["failures"]}
+    assert reasons.keys() == REASONS.keys()
+    for name, words in REASONS.items():
+        assert words in reasons[name]
+
+    # Its samples are its process id: a block has one process, and rounds share none.
+    lines = Server(pqlab).http.get(f"/experiments/{found['id']}/samples").text.splitlines()
+    fine = [each for each in map(json.loads, lines) if each["case"]["algorithm"] == "Fine"]
+    processes = {(each["round"], value) for each in fine for value in each["values"]}
+    assert len(processes) == len({process for _, process in processes}) == 3
+
+
+def test_the_rust_runner_conforms(pqlab):
+    assert pqlab("doctor", "--runner", PRIMITIVES).stdout.count("conforms") == 2
+
+
+def test_a_runner_that_dies_of_a_bad_request_does_not_conform(pqlab):
+    assert "JSONDecodeError" in pqlab("doctor", "--runner", FAULTY, status=1).stdout
+
+
+def test_the_manuals_runner_conforms_and_measures(pqlab):
+    runner = pqlab.folder / "toy.py"
+    runner.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
+    assert "conforms" in pqlab("doctor", "--runner", runner).stdout
+    pqlab.environment["PQLAB_RUNNERS"] = str(runner)
+    found = pqlab.run(workload="kem", matrix={"algorithm": "toy-dh"}, rounds=1)
+    assert [result["metric"] for result in found["results"]] == ["keygen", "encaps", "decaps"]
+
+
+def test_the_doctor_names_a_runner_that_does_not_start(pqlab):
+    pqlab.environment["PQLAB_RUNNERS"] = "absent"
+    assert "absent does not work: cannot start it" in pqlab("doctor", status=1).stdout
