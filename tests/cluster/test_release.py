@@ -1,8 +1,12 @@
 import json
+import os
+import re
+
+import pytest
 
 from tests.support.cli import until
 from tests.support.lab import PAIR
-from tests.support.release import COMPONENT
+from tests.support.release import CHART, COMPONENT
 from tests.support.server import Api
 
 # One job, long enough that a fault lands in the middle of it.
@@ -52,9 +56,8 @@ def test_a_deleted_measuring_pod_is_replaced(release):
     experiment = release.api.submit(**SLOW)
     release.api.after_a_round(experiment)
     name = measuring_pod(release)["metadata"]["name"]
-    entries = [
-        json.loads(line) for line in release.kubectl("logs", name, "-c", "main").splitlines()
-    ]
+    lines = release.kubectl("logs", name, "-c", "main").splitlines()
+    entries = [json.loads(line) for line in lines if line.startswith("{")]  # the rest are Argo's
     assert entries[0]["experiment_id"] == experiment
     release.kubectl("delete", "pod", name)
     release.api.assert_each_round_once(experiment, 20)
@@ -110,6 +113,28 @@ def test_an_experiment_that_cannot_start_says_why(release):
     api.post(f"/experiments/{imageless}/cancel")
     release.kubectl("delete", "workflowtemplate", name)  # the next upgrade makes it anew
     assert_nothing_is_left(release)
+
+
+def test_with_argo_down_a_submission_waits_and_says_why(release):
+    if not os.environ.get("PQLAB_OWN_CLUSTER"):
+        pytest.skip("your cluster's Argo is not ours to stop")
+    scale = ("scale", "--namespace=argo", "deployment/workflow-controller")
+    release.kubectl(*scale, "--replicas=0")
+    until(lambda: not release.objects("pods", "--namespace=argo"), "Argo's end")
+    experiment = release.api.submit(**PAIR, rounds=5)
+    assert "Argo" in release.api.waiting(experiment, "is its controller running?")
+    release.kubectl(*scale, "--replicas=1")
+    release.api.assert_each_round_once(experiment, 5)
+
+
+def test_the_manuals_backup_restores_what_was_there(release):
+    api, manual = release.api, (CHART.parents[1] / "docs/cluster.md").read_text()
+    back_up, restore = re.findall(r"^kubectl (exec .* pg_.*)$", manual, re.MULTILINE)
+    before = api.get("/tokens"), api.get("/experiments")
+    release.shell(back_up)
+    api.post("/tokens", role="viewer")
+    release.shell(restore)
+    assert (api.get("/tokens"), api.get("/experiments")) == before
 
 
 def test_results_and_tokens_outlive_an_upgrade_and_an_uninstall(release):

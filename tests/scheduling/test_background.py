@@ -60,6 +60,7 @@ def test_launches_that_give_no_round_are_limited(lab, tasks, phase, launches):
     for _ in range(9):
         tasks.reconcile()
     assert len(tasks.launcher.launched) == launches
+    assert tasks.launcher.stopped == tasks.launcher.launched
     assert lab.results(experiment).status == "failed"
     assert "OOMKilled" in lab.results(experiment).failures[0].reason
 

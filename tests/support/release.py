@@ -49,6 +49,11 @@ class Release:
     def helm(self, *arguments):
         return self._run("helm", arguments, check=True)
 
+    def shell(self, kubectl_line):
+        """A line of the manual, redirections and all."""
+        line = f"{program('kubectl')} --namespace {self.namespace} {kubectl_line}"
+        subprocess.run(line, shell=True, check=True, cwd=self._values.parent)
+
     def deploy(self, *options):
         waiting = ("--wait", "--timeout", "6m")
         return self.helm(

@@ -26,15 +26,13 @@ def quantity(value: float, unit: Unit, interval: Sequence[float] | None = None) 
         whole = unit in ("B", "count") and number == int(number)
         return f"{number:,.0f}" if whole else figure(number / scale)
 
-    return (
-        show(value) + suffix + (f" [{show(interval[0])}, {show(interval[1])}]" if interval else "")
-    )
+    return show(value) + suffix + (f" [{'–'.join(map(show, interval))}]" if interval else "")
 
 
 def ratio(value: float | None, interval: Sequence[float] | None = None) -> str:
     if value is None:
         return "n/a"
-    return f"{figure(value)}×" + (f" [{', '.join(map(figure, interval))}]" if interval else "")
+    return f"{figure(value)}×" + (f" [{'–'.join(map(figure, interval))}]" if interval else "")
 
 
 def duration(seconds: float) -> str:

@@ -97,11 +97,11 @@ class _Figures:
             self._against(c) for r in measured for c in self._compared.get(result_key(r), [])
         }
         only = against.pop() if len(against) == 1 else None
-        rows = []
+        rows: list[list[str | Text]] = []
         for label, results in groups.items():
-            for position, row in enumerate(row for r in results for row in self._rows(r, only)):
-                rows.append([Text("" if position else label, "bold"), *row])
-        headings = ["", "case", "value>", "per second>", "against"]
+            rows.append([Text(label, "bold"), *[""] * 6])
+            rows += (row for result in results for row in self._rows(result, only))
+        headings = ["", "value>", "per second>", "against"]
         return table([*headings, f"against {only}>" if only else "ratio>", "verdict", ""], rows)
 
     def _rows(self, result: Result, only: str | None) -> Iterator[list[str | Text]]:
@@ -110,7 +110,7 @@ class _Figures:
             result.metric in self._rates and result.unit == "ns" and value and not result.part
         )
         cells: list[str | Text] = [
-            self._name(result.case),
+            " " + self._name(result.case),
             numbers.quantity(value, result.unit, None if result.exact else result.ci),
             numbers.figure(float(f"{1e9 / value:.3g}")) if has_rate else "",
         ]

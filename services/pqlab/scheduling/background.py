@@ -40,8 +40,10 @@ class Background:
             if row.status not in UNFINISHED:
                 self._clear_away(row)
                 return
-            if row.launch and self._follow(row.id, row.launch, self.launcher.state(row.launch)):
-                return
+            if row.launch:
+                if self._follow(row.id, row.launch, self.launcher.state(row.launch)):
+                    return
+                self.launcher.stop(row.launch)
             self._launch(row.id)
         except LauncherUnavailableError as error:
             log.warning("%s", error, extra={"experiment_id": row.id})
@@ -54,7 +56,11 @@ class Background:
         with self._database.reading() as session:
             experiment_ids = experiments.needing_care(session)
         for experiment_id in experiment_ids:
-            self.dispatch(experiment_id)
+            try:
+                self.dispatch(experiment_id)
+            except Exception:
+                # It must not hold up the experiments behind it.
+                log.exception("cannot dispatch", extra={"experiment_id": experiment_id})
 
     def analyse(self, experiment_id: str) -> None:
         """Has the results ready before anyone asks."""
