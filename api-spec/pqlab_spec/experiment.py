@@ -34,10 +34,17 @@ def _number_as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
+def _refuse_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a whole number")
+    return value
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+_NO_FLAG = BeforeValidator(_refuse_flag)
 Word = Annotated[Text, BeforeValidator(_number_as_text)]
 Factors = dict[str, JsonValue]
 
@@ -55,8 +62,8 @@ class ExperimentSpec(Request):
         description="The levels of each case's twin, a list of `{where, use}` rules, "
         "or `{target: NAME}`.",
     )
-    rounds: int = Field(30, ge=1, le=1000, strict=True)
-    seed: Annotated[int, Field(ge=0, lt=2**53, strict=True)] | None = Field(
+    rounds: Annotated[int, Field(ge=1, le=1000), _NO_FLAG] = 30
+    seed: Annotated[int, Field(ge=0, lt=2**53), _NO_FLAG] | None = Field(
         None, description="Drawn at random if left out."
     )
     targets: Annotated[list[Word], BeforeValidator(_listed)] = Field(
@@ -66,8 +73,8 @@ class ExperimentSpec(Request):
     spread: Annotated[str, _duration_between("0s", "7d")] = Field(
         "0s", description="Spaces the rounds out over this time."
     )
-    min_samples: int = Field(
-        1, ge=1, le=MAX_SAMPLES_PER_BLOCK, strict=True, description="Of each operation, each round."
+    min_samples: Annotated[int, Field(ge=1, le=MAX_SAMPLES_PER_BLOCK), _NO_FLAG] = Field(
+        1, description="Of each operation, each round."
     )
     block_time: Annotated[str, _duration_between("100us", "10m")] = Field(
         "10ms", description="Time given to each operation of each case, each round."

@@ -59,7 +59,9 @@ class RunnerProcess:
             while len(lines) < len(requests):
                 interrupt()
                 if time.monotonic() > deadline:
-                    return Answers(lines, f"the runner gave no answer within {timeout:g} s")
+                    return Answers(
+                        lines, f"the runner gave no answer within {round(timeout, 1):g} s"
+                    )
                 if len(self._unread) > MAX_LINE_BYTES:
                     return Answers(lines, "the runner printed a line of more than 16 MB")
                 for ready, _ in selector.select(0.1):

@@ -106,7 +106,7 @@ class Plan(BaseModel):
 
 
 def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
-    workload = WORKLOADS.get(spec.workload.lower())
+    workload = WORKLOADS.get(spec.workload.strip().lower())
     if workload is None:
         raise BadInputError("workload", unknown("workload", spec.workload, WORKLOADS))
     targets = _targets(spec, pools, workload.name)
