@@ -1,0 +1,135 @@
+//! Getting room keys from one sender to one device, with each side on its own clock.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use pqlab_harness::timed;
+use vodozemac::megolm::InboundGroupSession;
+
+use super::tally::Phase;
+use super::{Audit, Room};
+use crate::factors::Replies;
+use crate::framing::{Device, Framing, RoomKey, Route};
+use crate::olm::{Kind, Session};
+
+/// Both ends of an Olm session, and the room key that the recipient holds.
+pub struct Channel {
+    sender: Box<dyn Session>,
+    recipient: Box<dyn Session>,
+    pub room_key: InboundGroupSession,
+}
+
+/// One room key on its way to one device.
+pub struct Delivery<'a> {
+    pub room: &'a Room,
+    pub key: &'a RoomKey,
+    pub phase: &'a mut Phase,
+    pub audit: &'a mut dyn Audit,
+}
+
+const KEY_CHECK: &str = "every recipient decrypts the room key that was sent";
+
+impl Delivery<'_> {
+    /// Claims the device's keys, opens a session and sends the first room key.
+    pub fn open(mut self, from: &Device, to: &mut Device) -> Result<Channel> {
+        let framing = self.framing();
+        // Devices upload their keys long before anybody needs them, so this is not timed.
+        let bundle = to.account.bundle();
+        let published = framing.publish(to, &bundle);
+        let route = Route { from: from.identity(), to: &bundle.identity };
+
+        let (requests, mut sender) = spend(&mut self.phase.sender, || {
+            let requests = framing.requests(to);
+            let claimed = framing.read_bundle(&route.to.user, &to.id, &published.bodies)?;
+            Ok((requests, from.account.open(&claimed)?))
+        })?;
+        self.phase.traffic.from_sender += requests.iter().map(Vec::len).sum::<usize>();
+        self.phase.traffic.to_sender += published.bodies.iter().map(Vec::len).sum::<usize>();
+        self.phase.traffic.material += published.material;
+
+        let (sent, wire) = self.send_key(&mut *sender, route)?;
+        let (recipient, received, room_key) = spend(&mut self.phase.recipient, || {
+            let (kind, message) = framing.unwrap_olm(route, &wire)?;
+            ensure!(kind == Kind::PreKey, "a session must start with a pre-key message");
+            let (session, plaintext) = to.account.accept(route.from, &message)?;
+            let room_key = framing.read_room_key(route, &plaintext)?;
+            Ok((session, plaintext, room_key))
+        })?;
+        self.audit.check(KEY_CHECK, &sent, &received);
+
+        let mut channel = Channel { sender, recipient, room_key };
+        if self.room.factors.replies != Replies::Silent {
+            self.reply(&mut channel, route)?;
+        }
+        Ok(channel)
+    }
+
+    /// Sends a later room key.
+    pub fn rotate(mut self, channel: &mut Channel, route: Route) -> Result<()> {
+        let (framing, replies) = (self.framing(), self.room.factors.replies);
+        if replies == Replies::Forced {
+            spend(&mut self.phase.sender, || Ok(channel.sender.force_step()?))?;
+        }
+        let (sent, wire) = self.send_key(&mut *channel.sender, route)?;
+        let received = spend(&mut self.phase.recipient, || {
+            let (kind, message) = framing.unwrap_olm(route, &wire)?;
+            let plaintext = channel.recipient.decrypt(kind, &message)?;
+            channel.room_key = framing.read_room_key(route, &plaintext)?;
+            Ok(plaintext)
+        })?;
+        self.audit.check(KEY_CHECK, &sent, &received);
+        if replies == Replies::Acknowledged {
+            self.reply(channel, route)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the plaintext, and what goes on the wire.
+    fn send_key(&mut self, session: &mut dyn Session, route: Route) -> Result<(Vec<u8>, Vec<u8>)> {
+        let framing = self.framing();
+        let (plaintext, sealed, wire) = spend(&mut self.phase.sender, || {
+            let plaintext = framing.room_key(route, self.key);
+            let sealed = session.encrypt(&plaintext)?;
+            let wire = framing.wrap_olm(route, &sealed);
+            Ok((plaintext, sealed, wire))
+        })?;
+        self.phase.key_messages += 1;
+        self.phase.largest_olm_message = self.phase.largest_olm_message.max(sealed.bytes.len());
+        self.phase.traffic.from_sender += wire.len();
+        self.phase.traffic.material += sealed.material + self.key.bytes.len();
+        Ok((plaintext, wire))
+    }
+
+    fn reply(&mut self, channel: &mut Channel, outward: Route) -> Result<()> {
+        let framing = self.framing();
+        let route = Route { from: outward.to, to: outward.from };
+        let (sent, material, wire) = spend(&mut self.phase.recipient, || {
+            let plaintext = framing.reply(route);
+            let sealed = channel.recipient.encrypt(&plaintext)?;
+            Ok((plaintext, sealed.material, framing.wrap_olm(route, &sealed)))
+        })?;
+        self.phase.traffic.to_sender += wire.len();
+        self.phase.traffic.material += material;
+        let received = spend(&mut self.phase.sender, || {
+            let (kind, message) = framing.unwrap_olm(route, &wire)?;
+            let plaintext = channel.sender.decrypt(kind, &message)?;
+            framing.read_reply(route, &plaintext)?;
+            Ok(plaintext)
+        })?;
+        self.audit.check("the sender decrypts every reply", &sent, &received);
+        Ok(())
+    }
+}
+
+impl<'a> Delivery<'a> {
+    fn framing(&self) -> &'a dyn Framing {
+        &*self.room.framing
+    }
+}
+
+/// Adds the time that `work` takes to `clock`.
+pub fn spend<T>(clock: &mut Duration, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (outcome, elapsed) = timed(work);
+    *clock += elapsed;
+    outcome
+}
