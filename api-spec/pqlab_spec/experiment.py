@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, JsonValue
 from .common import MAX_SAMPLES_PER_BLOCK, Case, Request, Text
 
 Status = Literal["queued", "running", "succeeded", "partial", "failed", "cancelled"]
+Statistics = Literal["pqlab", "study"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
@@ -81,6 +82,11 @@ class ExperimentSpec(Request):
     )
     timeout: Annotated[str, _duration_between("100ms", "1d")] = Field(
         "2m", description="A runner that is silent for this long fails its case."
+    )
+    statistics: Statistics = Field(
+        "pqlab",
+        description="How paired cases are compared. `study` is the Matrix study's way: "
+        "Shapiro-Wilk, then a t test or Wilcoxon's with a bootstrap, and Holm's correction.",
     )
 
 

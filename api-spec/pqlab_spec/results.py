@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from .common import Case, Source, Statistic, Unit
-from .experiment import Skipped, Status
+from .experiment import Skipped, Statistics, Status
 from .jobs import Host
 from .runner import Details, Series
 
@@ -52,6 +52,19 @@ class Result(Quantity):
         return self.median if self.statistic == "median" else self.mean
 
 
+class StudyTest(BaseModel):
+    """The rounds' differences, case minus baseline, under `statistics: study`."""
+
+    test: Literal["t", "wilcoxon", "none"] = Field(
+        description="`none` for equal differences, and for under five rounds."
+    )
+    median: float
+    mean: float
+    ci: Interval | None = Field(None, description="95%: t's of the mean, or a bootstrap median's.")
+    normality_p: float | None = Field(None, description="Of the Shapiro-Wilk test.")
+    uncorrected_p: float | None = None
+
+
 class Comparison(Quantity):
     baseline: Case
     baseline_target: str
@@ -62,6 +75,7 @@ class Comparison(Quantity):
     difference: float
     p: float | None = Field(description="After Holm's correction.")
     verdict: Verdict | None = Field(description="Null for timings that were not paired.")
+    study: StudyTest | None = None
 
 
 class Failure(BaseModel):
@@ -87,6 +101,7 @@ class Results(BaseModel):
     workload: str
     status: Status
     seed: int
+    statistics: Statistics = "pqlab"
     results: list[Result]
     comparisons: list[Comparison]
     failures: list[Failure]

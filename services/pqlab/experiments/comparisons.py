@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pqlab.analysis import doubts, paired
-from pqlab_spec.results import Comparison, Verdict
+from pqlab.analysis import doubts, paired, study
+from pqlab_spec.results import Comparison, StudyTest, Verdict
 
 from .estimates import Estimate, is_timing
 from .plan import Plan
@@ -15,16 +15,22 @@ _NOT_INHERITED = ("high_spread", doubts.PORTABLE.kind)
 
 
 def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
-    comparisons = [_compare(case, baseline) for case, baseline in _pairs(plan, estimates)]
+    comparisons = [_compare(plan, case, baseline) for case, baseline in _pairs(plan, estimates)]
     families = defaultdict(list)
     for each in comparisons:
         if each.p is not None:
             families[each.metric, each.testbed].append((each, each.p))
     for family in families.values():
         for (each, _), p in zip(family, paired.holm([p for _, p in family]), strict=True):
-            higher = each.difference > 0 if each.ratio is None else each.ratio > 1
-            each.p, each.verdict = p, paired.verdict(each.ci, p, higher)
+            each.p, each.verdict = p, paired.verdict(each.ci, p, _is_higher(each))
     return comparisons
+
+
+def _is_higher(comparison: Comparison) -> bool:
+    if tested := comparison.study:
+        # The median is zero where most rounds tie.
+        return (tested.mean if tested.test == "t" else tested.median or tested.mean) > 0
+    return comparison.difference > 0 if comparison.ratio is None else comparison.ratio > 1
 
 
 def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Estimate]]:
@@ -40,7 +46,7 @@ def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Es
             yield from ((each, other) for other in twins if other.subject.place == place)
 
 
-def _compare(case: Estimate, baseline: Estimate) -> Comparison:
+def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
     ours, theirs = case.result, baseline.result
     top, bottom = ours.value or 0, theirs.value or 0
     _, in_case, in_baseline = np.intersect1d(
@@ -49,10 +55,18 @@ def _compare(case: Estimate, baseline: Estimate) -> Comparison:
     is_paired = case.subject.place == baseline.subject.place and len(in_case) > 0
     ratio = paired.Ratio(top / bottom if bottom else None)
     verdict: Verdict | None = None
+    tested: StudyTest | None = None
     if ours.exact and theirs.exact:
-        verdict = "same" if top == bottom else "higher" if top > bottom else "lower"
+        verdict = _sign(top - bottom)
         if ratio.value is not None:
             ratio = paired.Ratio(ratio.value, (ratio.value, ratio.value))
+    elif is_paired and plan.spec.statistics == "study":
+        rounds = case.per_round[in_case], baseline.per_round[in_baseline]
+        top, bottom = (float(np.median(side)) for side in rounds)
+        tested = study.of_differences(rounds[0] - rounds[1], plan.spec.seed or 0)
+        ratio = paired.Ratio(top / bottom if bottom else None, p=tested.uncorrected_p)
+        constant = tested.test == "none" and len(in_case) >= paired.MIN_ROUNDS
+        verdict = _sign(tested.median) if constant else "inconclusive"
     elif is_paired:
         method = paired.of_medians if ours.statistic == "median" else paired.of_means
         ratio = method(case.per_round[in_case], baseline.per_round[in_baseline])
@@ -80,5 +94,10 @@ def _compare(case: Estimate, baseline: Estimate) -> Comparison:
         difference=top - bottom,
         p=ratio.p,
         verdict=verdict,
+        study=tested,
         warnings=list({warning.message: warning for warning in warnings}.values()),
     )
+
+
+def _sign(difference: float) -> Verdict:
+    return "same" if difference == 0 else "higher" if difference > 0 else "lower"

@@ -57,6 +57,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
         workload=row.workload,
         status=row.status,
         seed=planned.spec.seed or 0,
+        statistics=planned.spec.statistics,
         results=[each.result for each in estimates],
         comparisons=comparisons.compare_all(planned, estimates),
         failures=_failures(session, row.id, planned, failed),

@@ -19,6 +19,10 @@ from .tidy import comparisons_by_result, result_key
 _PREVIEWED_CASES = 100
 _STYLES = {"same": "cyan", "inconclusive": "dim"}
 _INTERVALS = "Brackets are 95% intervals. They describe this run, and machines drift between runs."
+_STUDY_STATISTICS = (
+    "Compared by the Matrix study's statistics: ratios of medians; Shapiro-Wilk, then a t test or "
+    "Wilcoxon's; Holm's correction. JSON and CSV give each test and the interval of the difference."
+)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
@@ -167,6 +171,8 @@ def _notes(results: Results, name: CaseNames) -> Iterator[str]:
         yield f"{library}: {listing}"
     yield from dict.fromkeys(note for result in results.results for note in result.details.notes)
     yield from _skipped_notes(results.skipped)
+    if results.statistics == "study":
+        yield _STUDY_STATISTICS
     if any(result.ci and not result.exact for result in results.results):
         yield _INTERVALS
 

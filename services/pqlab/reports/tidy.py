@@ -50,6 +50,7 @@ def rows(results: Results) -> Iterator[Row]:
                 **result.model_dump(include={"n", "samples", *_FIGURES}),
                 **_bounds("ci", result.ci),
                 **_comparison(comparison),
+                **(_study_test(comparison) if results.statistics == "study" else {}),
                 **result.details.model_dump(include={"library", "code_path", "known_answers"}),
                 "warnings": " ".join(warning.kind for warning in result.warnings),
             }
@@ -73,6 +74,15 @@ def _comparison(comparison: Comparison | None) -> Row:
         "baseline": _pairs(comparison.baseline) if comparison else None,
         **{name: getattr(comparison, name, None) for name in figures},
         **_bounds("ratio", comparison.ci if comparison else None),
+    }
+
+
+def _study_test(comparison: Comparison | None) -> Row:
+    tested = comparison.study if comparison else None
+    figures = ("test", "median", "mean", "normality_p", "uncorrected_p")
+    return {
+        **{f"study_{name}": getattr(tested, name, None) for name in figures},
+        **_bounds("study", tested.ci if tested else None),
     }
 
 
