@@ -17,6 +17,7 @@ BUNDLE = Path(__file__).parent / "bin"
 # The runners that a full build has, and what building each needs.
 SHIPPED = {
     "primitives": "Rust (from rustup), CMake, make and a C compiler",
+    "matrix": "Rust (from rustup), CMake, make and a C compiler",
 }
 DESCRIBE = Describe().model_dump_json().encode()
 DESCRIBE_TIMEOUT = 30

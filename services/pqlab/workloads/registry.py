@@ -1,6 +1,6 @@
 """Every workload."""
 
-from . import primitives
+from . import matrix, primitives
 from .definition import Workload
 
 WORKLOADS: dict[str, Workload] = {
@@ -8,5 +8,6 @@ WORKLOADS: dict[str, Workload] = {
     for workload in (
         primitives.KEM,
         primitives.SIGNATURE,
+        matrix.MATRIX,
     )
 }
