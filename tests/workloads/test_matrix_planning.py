@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from pqlab.errors import BadInputError
+from pqlab.reports.numbers import CaseNames
 from pqlab.workloads import presets
 from pqlab.workloads.matrix import MATRIX
 from tests.support.planning import planned
@@ -21,6 +22,14 @@ def test_a_room_and_a_policy_give_defaults_that_can_each_be_set():
     assert (found["members"], found["messages"]) == (40, 1250)
     assert (found["image_percent"], found["file_percent"]) == (15, 0)
     assert (found["rotate_every"], found["max_age_hours"]) == (50, 2)
+
+
+def test_a_case_is_named_by_its_room_unless_the_rooms_numbers_were_set():
+    def names(*cases):
+        return list(map(CaseNames(cases, MATRIX.implied(cases)), cases))
+
+    assert names(case(room="dm"), case(room="large")) == ["dm", "large"]
+    assert names(case(room="dm"), case(members=9)) == ["dm members=2", "small members=9"]
 
 
 def test_kems_default_to_ml_kem_and_apply_to_the_hybrid_alone():

@@ -1,7 +1,7 @@
 """Numbers and cases as people read them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pqlab_spec.common import Case, Level, Unit
 
@@ -46,17 +46,17 @@ def level(value: Level) -> str:
 
 
 class CaseNames:
-    """Names each case by the factors in which the cases differ."""
+    """Names each case by the factors in which the cases differ, other than `implied` ones."""
 
-    def __init__(self, cases: Sequence[Case]) -> None:
+    def __init__(self, cases: Sequence[Case], implied: Collection[str] = ()) -> None:
         factors = list(dict.fromkeys(name for case in cases for name in case))
         differing = [name for name in factors if len({case.get(name) for case in cases}) > 1]
-        self._naming = differing or factors[:1]
+        self._naming = [name for name in differing if name not in implied] or factors[:1]
         first = cases[0] if cases else {}
         self.shared = ", ".join(
             f"{name} {level(value)}"
             for name, value in first.items()
-            if name not in (*self._naming, "replicate") and value is not None
+            if name not in (*self._naming, *differing, "replicate") and value is not None
         )
 
     def __call__(self, case: Case) -> str:

@@ -42,7 +42,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
 
 def render(results: Results) -> Iterator[RenderableType]:
     failed = [failure.case for failure in results.failures if failure.case]
-    name = CaseNames([result.case for result in results.results] + failed)
+    cases = [*{tuple(result.case.values()): result.case for result in results.results}.values()]
+    cases += failed
+    workload = WORKLOADS.get(results.workload)
+    name = CaseNames(cases, workload.implied(cases) if workload else ())
     heading = f"  {results.id}, {results.status}" + (f", {name.shared}" if name.shared else "")
     yield Text.assemble((results.name, "bold"), heading)
     by_place = defaultdict(list)
@@ -50,7 +53,6 @@ def render(results: Results) -> Iterator[RenderableType]:
         by_place[result.target, result.testbed].append(result)
     marks = _Marks()
     compared = comparisons_by_result(results)
-    workload = WORKLOADS.get(results.workload)
     rates = {metric.name for metric in workload.metrics if metric.as_rate} if workload else set()
     for place, measured in by_place.items():
         yield _testbed([p for p in results.provenance if (p.target, p.testbed) == place])

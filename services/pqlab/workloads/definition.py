@@ -74,6 +74,15 @@ class Workload:
                 case[name] = explicit[name] if name in explicit else factor.default_for(case)
         return case
 
+    def implied(self, cases: list[Case]) -> set[str]:
+        """The numbers that only follow other factors in these cases, as members follow a room."""
+        return {
+            factor.name
+            for factor in self.own_factors
+            if isinstance(factor, Number) and callable(factor.default)
+            if all(self.resolve(_without(case, factor.name)) == case for case in cases)
+        }
+
     def security_level(self, case: Case) -> int | None:
         """The lowest NIST category among the case's post-quantum algorithms."""
         levels = [
@@ -83,3 +92,7 @@ class Workload:
             for algorithm in factor.algorithms((case[factor.name],))
         ]
         return min(filter(None, levels), default=None)
+
+
+def _without(case: Case, factor: str) -> Case:
+    return {name: level for name, level in case.items() if name != factor}
