@@ -124,7 +124,7 @@ def test_our_classical_olm_sends_the_same_bytes_as_vodozemac(room, framing, repl
 
 
 @pytest.mark.parametrize(
-    "levels", [{}, {"media": "inline"}, {"framing": "matrix"}, {"senders": None, "devices": 2}]
+    "levels", [{}, {"media": "inline"}, {"framing": "matrix"}, {"senders": "all", "devices": 2}]
 )
 def test_the_data_plane_is_equal_within_a_pair_and_follows_the_seed(room, levels):
     classical, hybrid = (room(mode=mode, **levels) for mode in ("classical", "hybrid"))
@@ -146,7 +146,7 @@ def test_when_all_members_send_key_traffic_grows_with_pairs_and_with_devices(roo
     one = room(members=2, messages=20, framing=framing)
     for members, devices in [(2, 1), (3, 1), (8, 1), (3, 2), (3, 3)]:
         found = room(
-            members=members, devices=devices, senders=None, messages=20 * members, framing=framing
+            members=members, devices=devices, senders="all", messages=20 * members, framing=framing
         )
         for metric in ("setup_bytes", "rotation_bytes"):
             assert found[metric] == members * (members * devices - 1) * one[metric] > 0
@@ -188,7 +188,7 @@ def test_adaptive_rotates_a_quiet_room_by_age_and_a_busy_one_by_count(room):
         {"link_kbps": 50, "replies": "acknowledged", "framing": "matrix"},
         {"link_kbps": 100, "members": 12},
         {"link_kbps": 200, "send_rate": 14_400},
-        {"link_kbps": 200, "senders": None, "rotate_every": 2},
+        {"link_kbps": 200, "senders": "all", "rotate_every": 2},
         {"link_kbps": 0.1, "send_rate": 5},
     ],
 )

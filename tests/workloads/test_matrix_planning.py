@@ -54,7 +54,7 @@ def test_a_flawed_kem_brings_its_warning():
         ({"members": 10_000, "devices": 6}, "60,000 devices"),
         ({"senders": 8}, "8 senders do not fit"),
         ({"leaves": 6}, "at most 5 can leave"),
-        ({"leaves": 1, "senders": None}, "at most 0 can leave"),
+        ({"leaves": 1, "senders": "all"}, "at most 0 can leave"),
         ({"joins": 3, "messages": 2}, "more joins and leaves than messages"),
         ({"image_percent": 98}, "101% of the messages"),
         ({"mode": "vodozemac", "replies": "forced"}, "cannot force a root step"),

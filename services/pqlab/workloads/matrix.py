@@ -64,6 +64,14 @@ _TOO_SMALL = {
 }
 
 
+class _CountOrAll(Number):
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        return ["all"] if given == "all" else super().choose(given, offered)
+
+    def accepts(self) -> str:
+        return f"{super().accepts()}, or all"
+
+
 def _of_room(name: str) -> Callable[[Case], Level]:
     return lambda case: _ROOMS[str(case["room"])][_ROOM_FACTORS.index(name)]
 
@@ -112,14 +120,7 @@ _FACTORS = (
     _percent("image_percent", "images"),
     _percent("voice_percent", "voice"),
     _percent("file_percent", "files"),
-    Number(
-        name="senders",
-        help="Members who take turns to send.",
-        default=1,
-        minimum=1,
-        maximum=MAX_MEMBERS,
-        null_means="all",
-    ),
+    _CountOrAll(name="senders", help="They take turns.", default=1, minimum=1, maximum=MAX_MEMBERS),
     Number(name="devices", help="Of each member.", default=1, minimum=1, maximum=100),
     Number(name="joins", help="Evenly spaced.", default=0, minimum=0, maximum=MAX_MEMBERS),
     Number(name="leaves", help="Evenly spaced.", default=0, minimum=0, maximum=MAX_MEMBERS),
@@ -215,7 +216,7 @@ _METRICS = (
 
 
 def _number(case: Case, name: str) -> float:
-    level = case["members"] if name == "senders" and case[name] is None else case[name]
+    level = case["members"] if case[name] == "all" else case[name]
     assert isinstance(level, int | float)
     return level
 

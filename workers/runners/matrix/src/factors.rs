@@ -17,8 +17,7 @@ pub struct Factors {
     pub image_percent: u32,
     pub voice_percent: u32,
     pub file_percent: u32,
-    /// None stands for every member.
-    senders: Option<usize>,
+    senders: Senders,
     pub devices: usize,
     pub joins: usize,
     pub leaves: usize,
@@ -35,6 +34,14 @@ pub struct Factors {
     pub replies: Replies,
     pub framing: Format,
     pub media: Media,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Senders {
+    All,
+    #[serde(untagged)]
+    Count(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -92,7 +99,10 @@ impl Factors {
     }
 
     pub fn senders(&self) -> usize {
-        self.senders.unwrap_or(self.members)
+        match self.senders {
+            Senders::All => self.members,
+            Senders::Count(count) => count,
+        }
     }
 
     /// Two devices that share a first key and one more.
@@ -103,7 +113,7 @@ impl Factors {
             image_percent: 0,
             voice_percent: 0,
             file_percent: 0,
-            senders: Some(1),
+            senders: Senders::Count(1),
             devices: 1,
             joins: 0,
             leaves: 0,
