@@ -260,14 +260,14 @@ def _kem_seconds(name: Level) -> float:
 
 
 def _steps(case: Case) -> list[Step]:
-    root_step = 0.00012 + _kem_seconds(case["ratchet_kem"])
+    root_step = 0.00016 + _kem_seconds(case["ratchet_kem"])
     steps_a_rotation = {"silent": 0, "forced": 1, "acknowledged": 2}[str(case["replies"])]
-    delivery = 0.00006 + steps_a_rotation * root_step
-    opening = 0.0004 + 2 * root_step + _kem_seconds(case["setup_kem"])
+    delivery = 0.00008 + steps_a_rotation * root_step
+    opening = 0.0006 + 2 * root_step + _kem_seconds(case["setup_kem"])
     devices = (_number(case, "members") + _number(case, "joins")) * _number(case, "devices")
     keys = _number(case, "senders") * (devices - 1) * (opening + _rotations(case) * delivery)
     media_bytes = sum(_number(case, name) / 100 * size for name, size in _MEAN_BYTES.items())
-    message = 0.00007 + (media_bytes * 1e-8 if case["media"] == "inline" else 0)
+    message = 0.0001 + (media_bytes * 1e-8 if case["media"] == "inline" else 0)
     return [Step("room", typical_seconds=keys + _number(case, "messages") * message)]
 
 
