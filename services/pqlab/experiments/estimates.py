@@ -60,7 +60,8 @@ def estimate(
     by_median = statistic == "median"
     value = pooled.median if by_median else pooled.mean
     per_round = summaries[:, blocks.MEDIAN if by_median else blocks.MEAN].copy()
-    exact = pooled.constant and (not is_timing(key) or key.source == "modelled")
+    # A time that is always zero belongs to a step that the case does not take.
+    exact = pooled.constant and (not is_timing(key) or key.source == "modelled" or value == 0)
     warnings = subject.warnings
     if exact:
         interval: tuple[float, float] | None = value, value
