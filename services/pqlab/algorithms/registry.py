@@ -95,6 +95,8 @@ def _signatures() -> Iterator[Algorithm]:
     for hash_name, goal in product(("SHA2", "SHAKE"), "fs"):
         pattern = f"SPHINCS+-{hash_name}-{{}}{goal}-simple"
         yield from _sets(kind, "hash", "retired", "3.1", pattern, _BY_BITS)
+        pattern = f"SLH-DSA-{hash_name}-{{}}{goal}"
+        yield from _sets(kind, "hash", "standard", "FIPS 205", pattern, _BY_BITS)
     mayo: Levels = {"1": 1, "2": 1, "3": 3, "5": 5}
     yield from _sets(kind, "multivariate", "candidate", "round 2", "MAYO-{}", mayo)
     for pattern in ("OV-{}", "OV-{}-pkc", "OV-{}-pkc-skc"):
