@@ -1,0 +1,129 @@
+// The C++ runner of the chain workload. docs/chain.md defines what all three runners do.
+// This file is the runner protocol: one JSON object a line, on standard input and output.
+
+#include <openssl/crypto.h>
+#include <oqs/common.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "bench.hpp"
+
+namespace {
+
+using nlohmann::json;
+using Benches = std::map<uint64_t, std::shared_ptr<Bench>>;
+
+double number(const json& levels, const std::string& name, double least, double most) {
+  double level = levels.at(name).is_null() ? 0 : levels.at(name).get<double>();
+  if (level < least || level > most) {
+    std::ostringstream message;
+    message.precision(10);
+    message << name << " must be from " << least << " to " << most;
+    throw Refused(message.str());
+  }
+  return level;
+}
+
+Factors read_factors(const json& levels) {
+  Factors factors{levels.at("signature"), levels.at("encryption"), levels.at("format"),
+                  levels.at("verify"), levels.at("topology")};
+  factors.payload = number(levels, "payload", 0, 16 << 20);
+  factors.length = number(levels, "length", 1, 4096);
+  factors.fanout = number(levels, "fanout", 0, 4096);
+  factors.crashed = number(levels, "crashed", 0, factors.length - 1);
+  factors.mtu = number(levels, "mtu", 1, 65535);
+  factors.rtt_ms = number(levels, "rtt_ms", 0, INFINITY);
+  factors.bandwidth_kbps = number(levels, "bandwidth_kbps", 0, INFINITY);
+  factors.loss = number(levels, "loss", 0, 0.9);
+  if (factors.verify != "previous" && factors.verify != "all" && factors.verify != "final") {
+    throw Refused("unknown verify " + factors.verify);
+  }
+  return factors;
+}
+
+json describe() {
+  json names;
+  for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
+  json offer = {{"workload", "chain"}, {"levels", {{"language", {"cpp"}}, {"signature", names}}}};
+  json build = {{"openssl", OpenSSL_version(OPENSSL_VERSION)},
+                {"openssl flags", OpenSSL_version(OPENSSL_CFLAGS)},
+                {"liboqs", OQS_version()},
+                {"compiler", PQLAB_COMPILER},
+                {"compiler flags", PQLAB_FLAGS}};
+  return {
+      {"protocol", 1}, {"name", "chain-cpp"}, {"build", build}, {"offers", json::array({offer})}};
+}
+
+json measure(Bench& bench, const json& request) {
+  if (std::string operation = request.at("operation"); operation != "chain") {
+    throw Refused("a chain has no operation " + operation);
+  }
+  int64_t start = now();
+  Samples out = bench.measure(request.at("warmup"), request.at("samples"), request.at("seed"));
+  json reply = {{"id", request.at("id")}, {"elapsed_ns", now() - start}};
+  if (request.value("inspect", false)) {
+    out.checks.push_back(check_test_vector());
+    std::string library = std::string("OpenSSL ") + OpenSSL_version(OPENSSL_VERSION_STRING);
+    if (bench.scheme().library) library = *bench.scheme().library + " and " + library;
+    reply["details"] = {{"library", library},
+                        {"known_answers", "the test vector of a plain Ed25519 chain"}};
+  }
+  for (const auto& [metric, values] : out.series) {
+    json series = {{"metric", metric.name},
+                   {"unit", metric.unit},
+                   {"source", metric.source},
+                   {"values", values}};
+    if (!metric.dimension.empty()) series["part"][metric.dimension] = metric.share;
+    reply["series"].push_back(std::move(series));
+  }
+  for (const auto& [what, expected, actual] : out.checks) {
+    reply["checks"].push_back({{"what", what}, {"expected", expected}, {"actual", actual}});
+  }
+  return reply;
+}
+
+json relay(Bench& bench, const json& request) {
+  std::optional<size_t> next_hop;
+  if (json next = request.value("next", json()); !next.is_null()) next_hop = next.get<size_t>();
+  Relayed relayed = bench.relay(from_hex(request.at("message")), request.at("trail"), next_hop);
+  json reply = {{"payload", to_hex(relayed.payload)}};
+  if (relayed.message) reply["message"] = to_hex(*relayed.message);
+  return reply;
+}
+
+json answer(const json& request, Benches& benches) {
+  std::string op = request.at("op");
+  if (op == "describe") return describe();
+  if (op != "measure" && op != "relay") throw Refused("unknown op " + op);
+  const json& asked = request.at("case");
+  if (std::string workload = asked.at("workload"); workload != "chain") {
+    throw Refused("this runner has no workload " + workload);
+  }
+  uint64_t id = asked.at("id");
+  if (!benches.contains(id)) {
+    Factors factors = read_factors(asked.at("factors"));
+    benches[id] = std::make_shared<Bench>(factors, asked.at("scratch"), asked.at("round_seed"));
+  }
+  std::shared_ptr<Bench> bench = benches[id];
+  if (request.value("last", false)) benches.erase(id);
+  return op == "measure" ? measure(*bench, request) : relay(*bench, request);
+}
+
+}  // namespace
+
+int main() {
+  // No openssl.cnf of this machine may change what is measured.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+  std::ios::sync_with_stdio(false);
+  Benches benches;
+  for (std::string line; std::getline(std::cin, line);) {
+    json reply;
+    try {
+      reply = answer(json::parse(line), benches);
+    } catch (const std::exception& error) {
+      reply = {{"error", error.what()}};
+    }
+    std::cout << reply.dump(-1, ' ', false, json::error_handler_t::replace) + '\n' << std::flush;
+  }
+}

@@ -1,0 +1,34 @@
+// The signature schemes, each with signatures of one width.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "bytes.hpp"
+
+class Key {
+ public:
+  virtual ~Key() = default;
+  virtual Bytes sign(View message) const = 0;
+  virtual bool verify(View message, View signature) const = 0;
+};
+
+struct Scheme {
+  std::string name;
+  uint8_t code;  // in the header of a linked chain
+  size_t signature_size;
+  // From 32 seeded bytes to a private key as it is stored.
+  std::function<Bytes(View seed)> generate;
+  std::function<std::shared_ptr<const Key>(View stored)> load;
+  bool slow_keys = false;
+  // Signing is too slow to do once more for each key, and leaves no state behind.
+  bool skip_first_use = false;
+  // What signs, if it is not OpenSSL.
+  std::optional<std::string> library = {};
+};
+
+const std::vector<Scheme>& schemes();
+const Scheme& scheme_by_name(const std::string& name);
+
+// From liboqs, since OpenSSL has no Falcon.
+std::vector<Scheme> falcon_schemes(uint8_t first_code);

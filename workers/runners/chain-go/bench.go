@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bytes"
+	cryptorand "crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const vectorDigest = "c9837621e32467f4c71ca6197ef7cc48b09a6b231c1f4eff8880adee66433d78"
+
+// A bench is a case that is ready to be measured: its samples, and the checks outside the timers.
+type bench struct {
+	factors   factors
+	ring      *keyring
+	processes *processes
+	route     [][]hop
+	audited   bool
+}
+
+func newBench(c runnerCase) (*bench, error) {
+	if c.Workload != "chain" {
+		return nil, fmt.Errorf("this runner has no workload %s", c.Workload)
+	}
+	f := c.Factors
+	if err := f.validate(); err != nil {
+		return nil, err
+	}
+	newCipher, known := ciphers[f.Encryption]
+	if !known {
+		return nil, fmt.Errorf("unknown encryption %s", f.Encryption)
+	}
+	signer, err := schemeByName(f.Signature)
+	if err != nil {
+		return nil, err
+	}
+	ring, err := newKeyring(signer, f.Length, c.Scratch, c.RoundSeed)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := formatByName(f.Format, ring, f.Payload)
+	if err != nil {
+		return nil, err
+	}
+	sharedKey := sha256.Sum256(fmt.Appendf(nil, "%d shared", c.RoundSeed))
+	all := &processes{format: layout, newCipher: newCipher, sharedKey: sharedKey[:]}
+	route, err := newRoute(f, c.RoundSeed)
+	return &bench{factors: f, ring: ring, processes: all, route: route}, err
+}
+
+func (b *bench) measure(warmup, samples int, seed uint64) (*recorder, error) {
+	generator := rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed)))
+	out := &recorder{byMetric: map[metric]*series{}}
+	sample := broadcast{factors: b.factors, processes: b.processes, route: b.route}
+	sample.payload = make([]byte, b.factors.Payload)
+	payloadsMatch := true
+	for index := range warmup + samples {
+		var id chainID
+		generator.Read(id[:])
+		generator.Read(sample.payload)
+		b.ring.signatures, b.ring.verifications = 0, 0
+		if err := sample.run(id); err != nil {
+			return nil, err
+		}
+		payloadsMatch = payloadsMatch && sample.payloadsMatch
+		if index >= warmup {
+			b.recordTimings(out, sample.outcome)
+		}
+	}
+	out.checkThat("receivers get the payload", payloadsMatch)
+	if b.audited {
+		return out, nil
+	}
+	// The route is the round's, so one sample has the sizes and counts of them all.
+	b.recordCounts(out, sample.outcome)
+	return out, b.audit(out, sample.outcome, sample.payload)
+}
+
+// relay is one process's step. The source is given the payload as its message.
+func (b *bench) relay(message []byte, way trail, next *int) (reply object, err error) {
+	if len(way) == 0 {
+		return nil, errors.New("the trail is empty")
+	}
+	var id chainID
+	cryptorand.Read(id[:])
+	payload, chain := message, []byte(nil)
+	if len(way) == 1 {
+		chain = b.processes.format.begin(payload, id)
+	} else if chain, err = b.processes.decrypt(message); err == nil {
+		payload, err = b.processes.verify(chain, way, b.factors.checksEveryLink(next == nil))
+	}
+	reply = object{"payload": hex.EncodeToString(payload)}
+	if err != nil || next == nil {
+		return reply, err
+	}
+	links, err := b.processes.sign(chain, way, []int{*next})
+	if err != nil {
+		return nil, err
+	}
+	message, err = b.processes.encrypt(slices.Concat(chain, links[0]))
+	reply["message"] = hex.EncodeToString(message)
+	return reply, err
+}
+
+func (b *bench) recordTimings(out *recorder, o outcome) {
+	t := b.processes.times
+	record(out, measured("sign", "ns"), t.sign)
+	record(out, measured("verify", "ns"), t.verify)
+	record(out, measured("encrypt", "ns"), t.encrypt)
+	record(out, measured("decrypt", "ns"), t.decrypt)
+	if b.factors.Encryption != "none" {
+		record(out, measured("encrypt", "ns").part("stage", "setup"), t.encryptSetup)
+		record(out, measured("decrypt", "ns").part("stage", "setup"), t.decryptSetup)
+	}
+	record(out, measured("total", "ns"), t.total())
+	record(out, measured("throughput", "1/s"), 1e9/float64(max(t.total(), 1)))
+	record(out, modelled("delivery_time", "ns"), o.deliveryTime)
+}
+
+func (b *bench) recordCounts(out *recorder, o outcome) {
+	f, size, depth := b.factors, len(o.last), len(o.lastTrail)-1
+	record(out, measured("message_size", "B"), size)
+	record(out, measured("total_bytes", "B"), o.bytesSent)
+	if f.Payload > 0 {
+		record(out, measured("overhead", "ratio"), float64(size-f.Payload)/float64(f.Payload))
+	}
+	record(out, measured("signatures", "count"), b.ring.signatures)
+	record(out, measured("verifications", "count"), b.ring.verifications)
+	record(out, measured("messages", "count"), o.messages)
+	record(out, measured("depth", "count"), depth)
+	record(out, measured("coverage", "ratio"), float64(o.reached)/float64(f.Length-f.Crashed))
+	record(out, modelled("packets", "count"), o.packets)
+	record(out, modelled("packets", "count").part("message", "last"), f.packets(size))
+	first := f.firstFragmentingLength(size, depth, b.processes.format.linkSize())
+	record(out, modelled("first_fragmenting_length", "count"), first)
+	if f.RTTMs > 0 || f.BandwidthKbps > 0 {
+		record(out, modelled("delivery_time", "ns").part("share", "network"), math.Round(o.networkTime))
+	}
+}
+
+// The policy may leave the last message unread, or most of its links unchecked.
+func (b *bench) audit(out *recorder, o outcome, payload []byte) error {
+	b.audited = true
+	if o.messages == 0 {
+		return errors.New("the source has nobody to send to")
+	}
+	chain, err := b.processes.decrypt(o.last)
+	if err != nil {
+		return err
+	}
+	accepted := func(everyLink bool) bool {
+		b.processes.format.forget()
+		received, err := b.processes.format.check(chain, o.lastTrail, everyLink)
+		return err == nil && bytes.Equal(received, payload)
+	}
+	out.checkThat("every link of the last message verifies", accepted(true))
+	chain[len(chain)-1] ^= 1
+	out.checkThat("an altered signature is refused", !accepted(false))
+	return nil
+}
+
+// A plain chain over 8 zero bytes, by three Ed25519 keys whose seeds are all 1, 2 and 3.
+func checkTestVector() (check, error) {
+	ring := &keyring{scheme: schemes[0], processes: 3}
+	chain := make([]byte, 8)
+	for process := range 3 {
+		loaded, err := loadEd25519(bytes.Repeat([]byte{byte(process + 1)}, 32))
+		if err != nil {
+			return check{}, err
+		}
+		ring.keys = append(ring.keys, loaded)
+		links, err := (&plain{ring, 8}).links(chain, trail{process}, []int{process + 1})
+		if err != nil {
+			return check{}, err
+		}
+		chain = append(chain, links[0]...)
+	}
+	return check{"the test vector", vectorDigest, fmt.Sprintf("%x", sha256.Sum256(chain))}, nil
+}

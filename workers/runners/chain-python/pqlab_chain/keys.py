@@ -1,0 +1,59 @@
+"""The processes' keys, kept for the job in files that the runners of all languages share."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from cryptography.exceptions import InvalidSignature
+
+from . import RefusedError
+from .schemes import Data, Key, Scheme
+
+MAX_SLOW_KEYS = 64
+
+_loaded: dict[Path, list[Key]] = {}
+
+
+@dataclass
+class Keyring:
+    """Signs and verifies in the name of any process, and counts the calls."""
+
+    scheme: Scheme
+    keys: list[Key]
+    processes: int
+    signatures: int = 0
+    verifications: int = 0
+
+    def sign(self, process: int, message: Data) -> bytes:
+        self.signatures += 1
+        return self._key(process).sign(message)
+
+    def verify(self, process: int, message: Data, signature: Data) -> None:
+        self.verifications += 1
+        try:
+            self._key(process).verify(signature, message)
+        except InvalidSignature:
+            raise RefusedError(f"the signature of process {process} is invalid") from None
+
+    def _key(self, process: int) -> Key:
+        if not 0 <= process < self.processes:
+            raise RefusedError(f"there is no process {process}")
+        return self.keys[process % len(self.keys)]
+
+
+def keyring(scheme: Scheme, processes: int, scratch: Path, seed: int) -> Keyring:
+    folder = scratch / "chain-keys" / scheme.name
+    keys = _loaded.setdefault(folder, [])
+    count = min(processes, MAX_SLOW_KEYS) if scheme.slow_keys else processes
+    for index in range(len(keys), count):
+        file = folder / str(index)
+        if not file.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            staged = file.with_suffix(".new")
+            staged.write_bytes(scheme.generate(hashlib.sha256(f"{seed} {index}".encode()).digest()))
+            staged.replace(file)
+        key = scheme.load(file.read_bytes())
+        # Libraries finish setting a key up on its first use, which must not be a timed one.
+        key.verify(key.sign(b"first use"), b"first use")
+        keys.append(key)
+    return Keyring(scheme, keys[:count], processes)
