@@ -9,12 +9,17 @@ build: .venv/installed
 	$(NATIVE)
 	@$(BIN)/python -m compileall -q api-spec migrations services workers/pqlab_worker
 
-demo: build
+# Needs only the Rust runners, so it goes on without those whose tools cannot be had.
+demo: .venv/installed
+	@tools/install-compilers.sh available
+	$(NATIVE) available
 	$(BIN)/pqlab run quickstart
 
 test: build
 	@tools/install-test-tools.sh
 	$(NATIVE) cargo test --release --locked --quiet
+	$(NATIVE) go test ./...
+	$(NATIVE) cpp test
 	$(BIN)/pytest
 
 test-cluster: build

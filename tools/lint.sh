@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$CHECKOUT"
-PATH=$CHECKOUT/.venv/bin:$CACHE/conda/compilers-rust/bin:$CACHE/conda/helm/bin:$PATH
+PATH=$CHECKOUT/.venv/bin:$CACHE/conda/compilers-rust/bin:$CACHE/conda/compilers-go/bin:$CACHE/conda/helm/bin:$PATH
 have shellcheck || apt_install shellcheck
 have clang-format || apt_install clang-format
 have helm || conda_env helm kubernetes-helm=4.2.0
@@ -17,6 +17,13 @@ python -m tools.spec --check
 
 (cd workers/runners && cargo fmt --check)
 python -m tools.native cargo clippy --release --locked --all-targets --quiet -- -D warnings
+
+git ls-files -z '*.go' | xargs -0 gofmt -l | (! grep .)
+python -m tools.native go vet ./...
+
+git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror \
+  --style=file:workers/runners/chain-cpp/.clang-format
+python -m tools.native cpp lint
 
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
 git ls-files -z 'tests/*.c' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror

@@ -4,13 +4,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import rust
+from . import cpp, go, python, rust
 from .cache import CHECKOUT, MissingToolError
 
 # Inside the package, so that a checkout and a wheel find their runners the same way.
 BUNDLE = CHECKOUT / "workers" / "pqlab_worker" / "bin"
 
-BUILDERS: dict[str, Callable[[Path], None]] = {"the Rust runners": rust.build}
+BUILDERS: dict[str, Callable[[Path], None]] = {
+    "the Rust runners": rust.build,
+    "the C++ chain runner": cpp.build,
+    "the Go chain runner": go.build,
+    "the Python chain runner": python.build,
+}
 
 
 def build_all(destination: Path) -> list[str]:

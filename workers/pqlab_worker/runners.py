@@ -18,6 +18,9 @@ BUNDLE = Path(__file__).parent / "bin"
 SHIPPED = {
     "primitives": "Rust (from rustup), CMake, make and a C compiler",
     "matrix": "Rust (from rustup), CMake, make and a C compiler",
+    "chain-cpp": "a C++20 compiler, a static OpenSSL 3.5 or later, nlohmann/json, Rust and CMake",
+    "chain-go": "Go 1.26 or later",
+    "chain-python": "the Python package cryptography",
 }
 DESCRIBE = Describe().model_dump_json().encode()
 DESCRIBE_TIMEOUT = 30

@@ -1,0 +1,37 @@
+"""The Go runner of signature chains: one static executable."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .cache import RUNNER_SOURCES, MissingToolError, cache_root, install, require
+
+SOURCES = RUNNER_SOURCES / "chain-go"
+
+
+def build(destination: Path) -> None:
+    require("go")
+    # This is what fails if Go is too old, or if the modules cannot be fetched.
+    if go(["mod", "download"]):
+        raise MissingToolError("it needs the Go and the modules that its go.mod names")
+    with tempfile.TemporaryDirectory() as folder:
+        built = Path(folder, "pqlab-chain-go")
+        command = ["go", "build", "-ldflags=-s -w", "-o", str(built), "."]
+        subprocess.run(command, cwd=SOURCES, env=_environment(), check=True)
+        install(built, destination)
+
+
+def go(arguments: list[str]) -> int:
+    """Runs a Go command, such as test or vet, on the cached build."""
+    return subprocess.call(["go", *arguments], cwd=SOURCES, env=_environment())
+
+
+def _environment() -> dict[str, str]:
+    # Go's cache goes by content, and with -trimpath by content alone, so checkouts share it.
+    return os.environ | {
+        "CGO_ENABLED": "0",
+        "GOCACHE": str(cache_root().absolute() / "go"),
+        "GOFLAGS": "-trimpath -buildvcs=false",
+        "GOWORK": "off",
+    }
