@@ -1,6 +1,6 @@
 """Every workload."""
 
-from . import matrix, primitives
+from . import chain, matrix, primitives
 from .definition import Workload
 
 WORKLOADS: dict[str, Workload] = {
@@ -9,5 +9,6 @@ WORKLOADS: dict[str, Workload] = {
         primitives.KEM,
         primitives.SIGNATURE,
         matrix.MATRIX,
+        chain.CHAIN,
     )
 }
