@@ -70,8 +70,8 @@ class Bench:
 
     def relay(self, message: bytes, trail: formats.Trail, next_hop: int | None) -> Json:
         """One process's step. The source is given the payload as its message."""
-        if not trail:
-            raise RefusedError("the trail is empty")
+        if not trail or min(trail) < 0:
+            raise RefusedError("the trail must list one process or more")
         processes, policy = self._processes, self._factors.verify
         if len(trail) == 1:
             payload, chain = message, self._format.begin(message, random.randbytes(16))
@@ -139,7 +139,7 @@ class Bench:
 def check_test_vector() -> Json:
     """A plain chain over 8 zero bytes, by three Ed25519 keys whose seeds are all 1, 2 and 3."""
     scheme = SCHEMES["Ed25519"]
-    ring = keys.Keyring(scheme, [scheme.load(bytes([n]) * 32) for n in (1, 2, 3)], 3)
+    ring = keys.Keyring(scheme, [scheme.load(bytes([n]) * 32) for n in (1, 2, 3)])
     chain = bytes(8)
     for process in range(3):
         chain += formats.Plain(ring, 8).links(chain, (process,), [process + 1])[0]

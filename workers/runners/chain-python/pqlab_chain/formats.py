@@ -7,6 +7,7 @@ from typing import Protocol
 
 from . import RefusedError
 from .keys import Keyring
+from .schemes import Data
 
 # The processes that a chain has been through, from the source to the one that holds it.
 Trail = tuple[int, ...]
@@ -99,19 +100,23 @@ class Linked:
         if (trail[-1], chain_id) in self._accepted:
             raise RefusedError("this chain was already accepted")
         # A chain starts at process 0, or any relay could pass off a payload as the source's.
-        first, before, due = payload_end, view[:payload_end], 0
+        first, due = payload_end, 0
+        before: Data = view[:payload_end]
         if count > 1 and not every_link:
             first = len(chain) - size
             before = view[first - size : first]
             due = _BODY.unpack_from(before)[1]
+        # Looked up once: the interpreter's share of this loop is timed with the library's.
+        verify, unpack, body_size = self._ring.verify, _BODY.unpack_from, _BODY.size
         for start in range(first, len(chain), size):
-            signer, next_hop, digest = _BODY.unpack_from(chain, start)
+            link = chain[start : start + size]
+            signer, next_hop, digest = unpack(link)
             if signer != due:
                 raise RefusedError(f"process {signer} signed where process {due} was due")
             if digest != sha256(before).digest():
                 raise RefusedError(f"the hash in the link of process {signer} does not match")
-            before, due = view[start : start + size], next_hop
-            self._ring.verify(signer, _DOMAIN + before[: _BODY.size], before[_BODY.size :])
+            verify(signer, _DOMAIN + link[:body_size], link[body_size:])
+            before, due = link, next_hop
         if due != trail[-1]:
             raise RefusedError(f"the chain is addressed to process {due}")
         self._accepted.add((trail[-1], chain_id))

@@ -19,26 +19,25 @@ class Keyring:
     """Signs and verifies in the name of any process, and counts the calls."""
 
     scheme: Scheme
-    keys: list[Key]
-    processes: int
+    keys: list[Key]  # one for each process
     signatures: int = 0
     verifications: int = 0
 
     def sign(self, process: int, message: Data) -> bytes:
         self.signatures += 1
-        return self._key(process).sign(message)
+        try:
+            return self.keys[process].sign(message)
+        except IndexError:
+            raise RefusedError(f"there is no process {process}") from None
 
     def verify(self, process: int, message: Data, signature: Data) -> None:
         self.verifications += 1
         try:
-            self._key(process).verify(signature, message)
+            self.keys[process].verify(signature, message)
+        except IndexError:
+            raise RefusedError(f"there is no process {process}") from None
         except InvalidSignature:
             raise RefusedError(f"the signature of process {process} is invalid") from None
-
-    def _key(self, process: int) -> Key:
-        if not 0 <= process < self.processes:
-            raise RefusedError(f"there is no process {process}")
-        return self.keys[process % len(self.keys)]
 
 
 def keyring(scheme: Scheme, processes: int, scratch: Path, seed: int) -> Keyring:
@@ -56,4 +55,4 @@ def keyring(scheme: Scheme, processes: int, scratch: Path, seed: int) -> Keyring
         # Libraries finish setting a key up on its first use, which must not be a timed one.
         key.verify(key.sign(b"first use"), b"first use")
         keys.append(key)
-    return Keyring(scheme, keys[:count], processes)
+    return Keyring(scheme, [keys[process % count] for process in range(processes)])

@@ -40,9 +40,10 @@ def _load_rsa(stored: bytes) -> Key:
     assert isinstance(key, rsa.RSAPrivateKey)
     public, sha256 = key.public_key(), hashes.SHA256()
     pss = padding.PSS(padding.MGF1(sha256), salt_length=222)
+    # These take any buffer, though they are annotated with bytes, and a copy would be timed.
     return Key(
-        lambda message: key.sign(message, pss, sha256),
-        lambda signature, message: public.verify(signature, message, pss, sha256),
+        lambda message: key.sign(message, pss, sha256),  # type: ignore[arg-type]
+        lambda signature, message: public.verify(signature, message, pss, sha256),  # type: ignore[arg-type]
     )
 
 
