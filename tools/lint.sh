@@ -20,6 +20,7 @@ python -m tools.native cargo clippy --release --locked --all-targets --quiet -- 
 
 git ls-files -z '*.go' | xargs -0 gofmt -l | (! grep .)
 python -m tools.native go vet ./...
+python -m tools.native go vet "$CHECKOUT/tests/benchmarks/chain_bare/bare.go"
 
 git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror \
   --style=file:workers/runners/chain-cpp/.clang-format
