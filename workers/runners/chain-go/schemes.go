@@ -144,10 +144,14 @@ func mlDSA[Private sign.PrivateKey](
 		public, private := set.DeriveKey(seed)
 		return key{
 			sign: func(message []byte) ([]byte, error) {
+				defer leaveAVX()
 				signature := make([]byte, set.SignatureSize())
 				return signature, signTo(private.(Private), message, nil, true, signature)
 			},
-			verify: func(message, signature []byte) bool { return set.Verify(public, message, signature, nil) },
+			verify: func(message, signature []byte) bool {
+				defer leaveAVX()
+				return set.Verify(public, message, signature, nil)
+			},
 		}, nil
 	}
 	return &scheme{
