@@ -10,6 +10,8 @@ from itertools import product
 
 from pqlab_spec.catalog import Algorithm, Kind, Standing
 
+from . import pairs
+
 Levels = dict[str, int | None]
 
 _CURVES = {"256": ("prime256v1",), "384": (), "521": ()}
@@ -19,7 +21,24 @@ _BY_BITS: Levels = {"128": 1, "192": 3, "256": 5}
 
 def identify(kind: Kind, name: str) -> Algorithm:
     """An algorithm that only a user's runner knows keeps its name, and nothing is guessed."""
-    return _known().get((kind, name)) or Algorithm(name=name, kind=kind)
+    return _known().get((kind, name)) or _pair(kind, name) or Algorithm(name=name, kind=kind)
+
+
+def _pair(kind: Kind, name: str) -> Algorithm | None:
+    curve, rest = pairs.split(name)
+    half = _known().get((kind, rest))
+    if curve is None or half is None:
+        return None
+    construction = "DHKEM (RFC 9180)" if kind == "kem" else "ECDSA"
+    return Algorithm(
+        name=name,
+        kind=kind,
+        family="hybrid",
+        level=half.level,
+        # No standard joins the two in this way, even where each half has one.
+        standing=None if half.standing == "standard" else half.standing,
+        specification=f"{half.specification}, joined with {construction}",
+    )
 
 
 @cache

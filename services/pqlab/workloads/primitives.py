@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
+from pqlab.algorithms import pairs
 from pqlab_spec.catalog import Kind
 from pqlab_spec.common import Case
 from pqlab_spec.results import Doubt
@@ -30,33 +31,39 @@ _SLOW = {
 }
 
 
-def _long_tailed(operation: str, case: Case) -> bool:
-    return any(fnmatchcase(str(case["algorithm"]), g) for g in _LONG_TAILED.get(operation, ()))
+def is_long_tailed(operation: str, algorithm: str) -> bool:
+    _, name = pairs.split(algorithm)
+    return any(fnmatchcase(name, glob) for glob in _LONG_TAILED.get(operation, ()))
+
+
+def typical_seconds(operation: str, algorithm: str) -> float:
+    _, name = pairs.split(algorithm)
+    return next((s for glob, s in _SLOW.get(operation, {}).items() if fnmatchcase(name, glob)), 0)
 
 
 def _timing(operation: str, help: str) -> Metric:
-    return Metric(
-        operation, "ns", help, long_tailed=lambda case: _long_tailed(operation, case), as_rate=True
-    )
+    def long_tailed(case: Case) -> bool:
+        return is_long_tailed(operation, str(case["algorithm"]))
+
+    return Metric(operation, "ns", help, long_tailed=long_tailed, as_rate=True)
 
 
 def _steps(*operations: str) -> Callable[[Case], list[Step]]:
-    def step(operation: str, case: Case) -> Step:
-        slow = _SLOW.get(operation, {}).items()
-        seconds = next((s for glob, s in slow if fnmatchcase(str(case["algorithm"]), glob)), 0)
-        if _long_tailed(operation, case):
+    def step(operation: str, algorithm: str) -> Step:
+        seconds = typical_seconds(operation, algorithm)
+        if is_long_tailed(operation, algorithm):
             return Step(operation, weight=4, min_samples=2, typical_seconds=seconds)
         return Step(operation, typical_seconds=seconds)
 
-    return lambda case: [step(operation, case) for operation in operations]
+    return lambda case: [step(operation, str(case["algorithm"])) for operation in operations]
 
 
 def _algorithm(kind: Kind) -> AlgorithmChoice:
     return AlgorithmChoice(name="algorithm", help="What is timed.", kinds=(kind,), required=True)
 
 
-def _kem_warnings(case: Case) -> list[Doubt]:
-    if not str(case["algorithm"]).startswith("HQC-"):
+def known_flaws(algorithm: str) -> list[Doubt]:
+    if not pairs.split(algorithm)[1].startswith("HQC-"):
         return []
     return [
         Doubt(
@@ -86,7 +93,7 @@ KEM = Workload(
         Metric("shared_secret_size", "B", "The shared secret."),
     ),
     steps=_steps("keygen", "encaps", "decaps"),
-    warnings=_kem_warnings,
+    warnings=lambda case: known_flaws(str(case["algorithm"])),
 )
 
 SIGNATURE = Workload(
@@ -101,7 +108,9 @@ SIGNATURE = Workload(
         _timing("sign", "Signing a message, hashing included."),
         _timing("verify", "Verifying a signature, hashing included."),
         *_KEY_SIZES,
-        Metric("signature_size", "B", "The signature. Falcon's varies.", statistic="mean"),
+        Metric(
+            "signature_size", "B", "The signature. Falcon's and a hybrid's vary.", statistic="mean"
+        ),
     ),
     steps=_steps("keygen", "sign", "verify"),
 )

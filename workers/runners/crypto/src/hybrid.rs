@@ -1,14 +1,31 @@
-//! The IETF's hybrid TLS groups. Keys, ciphertexts and secrets are those of the two halves, joined.
+//! Hybrid KEMs. Keys, ciphertexts and secrets are those of the two halves, joined.
+//!
+//! The IETF's TLS groups take the raw output of Diffie-Hellman. A pair written `P-256+HQC-128`
+//! takes that of DHKEM, and always puts the curve first.
 
 use anyhow::{Result, ensure};
 
-use crate::classical::ecdh::Curve;
+use crate::classical::dhkem::Dhkem;
+use crate::classical::ecdh::{self, Curve};
 use crate::kem::{DecapsulationKey, Encapsulation, EncapsulationKey, Kem};
-use crate::{Algorithm, Generator, Origin, liboqs};
+use crate::{Algorithm, Generator, Origin, halves, liboqs};
 
 pub const NAMES: [&str; 3] = ["X25519MLKEM768", "SecP256r1MLKEM768", "SecP384r1MLKEM1024"];
 
+pub fn pair_names() -> impl Iterator<Item = String> {
+    let with = |curve| liboqs::kem::names().map(move |name| format!("{curve}+{name}"));
+    ecdh::NAMES.into_iter().flat_map(with)
+}
+
 pub fn by_name(name: &str) -> Option<Box<dyn Kem>> {
+    if let Some((curve, post_quantum)) = name.split_once('+') {
+        let classical = Dhkem::by_name(curve)?;
+        return Some(Box::new(Hybrid::<dyn Kem> {
+            layout: Layout { point_size: classical.curve.point_size, curve_first: true },
+            classical: Box::new(classical),
+            post_quantum: liboqs::kem::by_name(post_quantum)?,
+        }));
+    }
     let (curve, post_quantum, curve_first) = match name {
         "X25519MLKEM768" => ("X25519", "ML-KEM-768", false),
         "SecP256r1MLKEM768" => ("P-256", "ML-KEM-768", true),
@@ -56,28 +73,40 @@ struct Hybrid<Half: ?Sized> {
 
 impl Algorithm for Hybrid<dyn Kem> {
     fn origin(&self) -> Origin {
-        let (classical, post_quantum) = (self.classical.origin(), self.post_quantum.origin());
-        Origin {
-            library: format!("{} + {}", classical.library, post_quantum.library),
-            implementation: post_quantum.implementation,
-            code_path: format!("{} + {}", classical.code_path, post_quantum.code_path),
-        }
+        origin(&*self.classical, &*self.post_quantum)
     }
 
     fn check_known_answers(&self) -> Result<String> {
-        Ok(format!(
-            "classical half: {}; post-quantum half: {}",
-            self.classical.check_known_answers()?,
-            self.post_quantum.check_known_answers()?
-        ))
+        check_known_answers(&*self.classical, &*self.post_quantum)
     }
+}
+
+pub fn origin(classical: &dyn Algorithm, post_quantum: &dyn Algorithm) -> Origin {
+    let (classical, post_quantum) = (classical.origin(), post_quantum.origin());
+    Origin {
+        library: format!("{} + {}", classical.library, post_quantum.library),
+        implementation: post_quantum.implementation,
+        code_path: format!("{} + {}", classical.code_path, post_quantum.code_path),
+    }
+}
+
+pub fn check_known_answers(
+    classical: &dyn Algorithm,
+    post_quantum: &dyn Algorithm,
+) -> Result<String> {
+    Ok(format!(
+        "classical half: {}; post-quantum half: {}",
+        classical.check_known_answers()?,
+        post_quantum.check_known_answers()?
+    ))
 }
 
 impl Kem for Hybrid<dyn Kem> {
     fn generator(&self) -> Generator<'_, dyn DecapsulationKey> {
         let (classical, post_quantum) = (self.classical.generator(), self.post_quantum.generator());
         Box::new(|| {
-            let (classical, post_quantum) = (classical()?, post_quantum()?);
+            let (classical, post_quantum) = halves::both(classical, post_quantum);
+            let (classical, post_quantum) = (classical?, post_quantum?);
             let public = self.layout.join(classical.public_key(), post_quantum.public_key());
             let halves = Hybrid { layout: self.layout, classical, post_quantum };
             Ok(Box::new(KeyPair { public, halves }))
@@ -96,8 +125,9 @@ impl Kem for Hybrid<dyn Kem> {
 
 impl EncapsulationKey for Hybrid<dyn EncapsulationKey> {
     fn encapsulate(&self) -> Result<Encapsulation> {
-        let classical = self.classical.encapsulate()?;
-        let post_quantum = self.post_quantum.encapsulate()?;
+        let (classical, post_quantum) =
+            halves::both(|| self.classical.encapsulate(), || self.post_quantum.encapsulate());
+        let (classical, post_quantum) = (classical?, post_quantum?);
         Ok(Encapsulation {
             ciphertext: self.layout.join(&classical.ciphertext, &post_quantum.ciphertext),
             secret: self.layout.join(&classical.secret, &post_quantum.secret),
@@ -122,6 +152,8 @@ impl DecapsulationKey for KeyPair {
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<Vec<u8>> {
         let Hybrid { layout, classical, post_quantum } = &self.halves;
         let (point, rest) = layout.split(ciphertext)?;
-        Ok(layout.join(&classical.decapsulate(point)?, &post_quantum.decapsulate(rest)?))
+        let (first, second) =
+            halves::both(|| classical.decapsulate(point), || post_quantum.decapsulate(rest));
+        Ok(layout.join(&first?, &second?))
     }
 }

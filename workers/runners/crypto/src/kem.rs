@@ -49,6 +49,11 @@ pub fn names() -> Vec<String> {
     ours.copied().chain(liboqs::kem::names()).map(str::to_owned).collect()
 }
 
+/// [`names`], and then every curve paired with every post-quantum KEM, as in `P-256+HQC-128`.
+pub fn names_with_pairs() -> Vec<String> {
+    names().into_iter().chain(hybrid::pair_names()).collect()
+}
+
 pub fn by_name(name: &str) -> Result<Box<dyn Kem>> {
     ecdh::by_name(name)
         .or_else(|| oaep::by_name(name))

@@ -4,7 +4,9 @@
 //! randomness from a generator that the experiment seeds.
 
 mod classical;
+pub mod halves;
 mod hybrid;
+mod hybrid_signature;
 pub mod kem;
 mod liboqs;
 pub mod random;

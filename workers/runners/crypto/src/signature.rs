@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 
 use crate::classical::{ecdsa, ed25519, pss};
-use crate::{Algorithm, Generator, liboqs};
+use crate::{Algorithm, Generator, hybrid_signature, liboqs};
 
 pub trait Scheme: Algorithm {
     fn generator(&self) -> Generator<'_, dyn SigningKey>;
@@ -39,10 +39,26 @@ pub fn names() -> Vec<String> {
     ours.copied().chain(liboqs::signature::names()).map(str::to_owned).collect()
 }
 
+/// [`names`], and then ECDSA paired with the post-quantum schemes, as in `P-256+Dilithium2`.
+pub fn names_with_pairs() -> Vec<String> {
+    names().into_iter().chain(hybrid_signature::names()).collect()
+}
+
+/// The number with which a pair's public keys begin.
+pub fn pair_id(name: &str) -> Option<u16> {
+    hybrid_signature::id(name)
+}
+
+/// Like [`by_name`], but ECDSA signs in DER, as X.509 and TLS require.
+pub fn for_certificates(name: &str) -> Result<Box<dyn Scheme>> {
+    ecdsa::with_der_signatures(name).map_or_else(|| by_name(name), Ok)
+}
+
 pub fn by_name(name: &str) -> Result<Box<dyn Scheme>> {
     ed25519::by_name(name)
         .or_else(|| ecdsa::by_name(name))
         .or_else(|| pss::by_name(name))
         .or_else(|| liboqs::signature::by_name(name))
+        .or_else(|| hybrid_signature::by_name(name))
         .ok_or_else(|| anyhow!("no signature scheme is called {name}"))
 }

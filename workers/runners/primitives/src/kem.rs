@@ -3,9 +3,10 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use pqlab_crypto::kem::{DecapsulationKey, Encapsulation, EncapsulationKey, Kem};
 use pqlab_crypto::random;
-use pqlab_harness::{Bench, Details, Recorder, Slice, timed};
+use pqlab_harness::{Bench, Details, Recorder, Slice};
 
 use crate::ring::Ring;
+use crate::time;
 
 const SECRETS_AGREE: &str = "shared secrets agree";
 
@@ -26,23 +27,20 @@ impl KemBench {
     }
 
     fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
-        let (secret, elapsed) = timed(self.kem.generator());
-        out.time("keygen", elapsed);
+        let secret = time(out, "keygen", self.kem.generator());
         self.keep(secret?)
     }
 
     fn encaps(&mut self, out: &mut Recorder) -> Result<()> {
         let keys = self.keys.turn();
-        let (sent, elapsed) = timed(|| keys.public.encapsulate());
-        out.time("encaps", elapsed);
+        let sent = time(out, "encaps", || keys.public.encapsulate());
         self.sent.push((keys.clone(), sent?));
         Ok(())
     }
 
     fn decaps(&mut self, out: &mut Recorder) -> Result<()> {
         let (keys, sent) = self.sent.turn();
-        let (secret, elapsed) = timed(|| keys.secret.decapsulate(&sent.ciphertext));
-        out.time("decaps", elapsed);
+        let secret = time(out, "decaps", || keys.secret.decapsulate(&sent.ciphertext));
         out.check(SECRETS_AGREE, &sent.secret, &secret?);
         Ok(())
     }

@@ -11,8 +11,8 @@ mod signature;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use pqlab_crypto::Algorithm;
-use pqlab_harness::{Bench, Case, Details, Offer, Runner};
+use pqlab_crypto::{Algorithm, halves};
+use pqlab_harness::{Bench, Case, Details, Metric, Offer, Recorder, Runner, timed};
 use serde::Deserialize;
 
 /// liboqs calls malloc inside every hash. On a heap that our own JSON and keys had fragmented,
@@ -43,9 +43,12 @@ impl Runner for Primitives {
     }
 
     fn offers(&self) -> Vec<Offer> {
-        [("kem", pqlab_crypto::kem::names()), ("signature", pqlab_crypto::signature::names())]
-            .map(|(workload, names)| Offer { workload, levels: [("algorithm", names)].into() })
-            .into()
+        [
+            ("kem", pqlab_crypto::kem::names_with_pairs()),
+            ("signature", pqlab_crypto::signature::names_with_pairs()),
+        ]
+        .map(|(workload, names)| Offer { workload, levels: [("algorithm", names)].into() })
+        .into()
     }
 
     fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>> {
@@ -61,6 +64,21 @@ impl Runner for Primitives {
             other => bail!("this runner has no workload {other}"),
         })
     }
+}
+
+/// Times one call and, if it is a hybrid's, each half of it.
+fn time<T>(out: &mut Recorder, metric: &'static str, operation: impl FnOnce() -> T) -> T {
+    halves::take(); // those of an untimed call, perhaps another case's
+    let (output, elapsed) = timed(operation);
+    out.time(metric, elapsed);
+    if let Some(halves) = halves::take() {
+        for (half, elapsed) in
+            [("classical", halves.classical), ("post-quantum", halves.post_quantum)]
+        {
+            out.record(Metric::new(metric, "ns").part("half", half), elapsed.as_nanos() as f64);
+        }
+    }
+    output
 }
 
 fn inspect(algorithm: &dyn Algorithm) -> Result<Details> {

@@ -3,9 +3,10 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use pqlab_crypto::random;
 use pqlab_crypto::signature::{Scheme, SigningKey, VerifyingKey};
-use pqlab_harness::{Bench, Details, Recorder, Slice, timed};
+use pqlab_harness::{Bench, Details, Recorder, Slice};
 
 use crate::ring::Ring;
+use crate::time;
 
 const VERIFIES: &str = "signatures verify";
 
@@ -40,8 +41,7 @@ impl SignatureBench {
     }
 
     fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
-        let (secret, elapsed) = timed(self.scheme.generator());
-        out.time("keygen", elapsed);
+        let secret = time(out, "keygen", self.scheme.generator());
         self.keep(secret?)
     }
 
@@ -51,9 +51,8 @@ impl SignatureBench {
         }
         let keys = self.keys.turn().clone();
         let message = random::bytes(self.message_size);
-        let (signature, elapsed) = timed(|| keys.secret.sign(&message));
+        let signature = time(out, "sign", || keys.secret.sign(&message));
         let signed = Signed { signature: signature?, keys, message };
-        out.time("sign", elapsed);
         out.size("signature_size", signed.signature.len());
         self.signed.push(signed);
         Ok(())
@@ -61,8 +60,7 @@ impl SignatureBench {
 
     fn verify(&mut self, out: &mut Recorder) -> Result<()> {
         let signed = self.signed.turn();
-        let (valid, elapsed) = timed(|| signed.verify());
-        out.time("verify", elapsed);
+        let valid = time(out, "verify", || signed.verify());
         out.check_that(VERIFIES, valid);
         Ok(())
     }

@@ -37,6 +37,12 @@ impl Curve {
         Ok(KeyPair { curve: self, public: private.compute_public_key()?, private })
     }
 
+    #[cfg(test)]
+    pub fn import(self, scalar: &[u8]) -> Box<dyn DecapsulationKey> {
+        let private = PrivateKey::from_private_key(self.algorithm, scalar).unwrap();
+        Box::new(KeyPair { curve: self, public: private.compute_public_key().unwrap(), private })
+    }
+
     fn point(self, bytes: &[u8]) -> Result<ParsedPublicKey> {
         let size = self.point_size;
         ensure!(bytes.len() == size, "a point has {size} bytes, not {}", bytes.len());

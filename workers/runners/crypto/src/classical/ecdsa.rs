@@ -19,6 +19,16 @@ pub fn by_name(name: &str) -> Option<Box<dyn Scheme>> {
     })))
 }
 
+/// The same, with signatures in DER, as X.509 and TLS carry them.
+pub fn with_der_signatures(name: &str) -> Option<Box<dyn Scheme>> {
+    Some(Box::new(Ecdsa(match name {
+        "ECDSA-P-256" => &signature::ECDSA_P256_SHA256_ASN1_SIGNING,
+        "ECDSA-P-384" => &signature::ECDSA_P384_SHA384_ASN1_SIGNING,
+        "ECDSA-P-521" => &signature::ECDSA_P521_SHA512_ASN1_SIGNING,
+        _ => return None,
+    })))
+}
+
 struct Ecdsa(&'static EcdsaSigningAlgorithm);
 
 impl Algorithm for Ecdsa {
@@ -27,7 +37,11 @@ impl Algorithm for Ecdsa {
     }
 
     fn check_known_answers(&self) -> Result<String> {
-        super::known_answers(self.0 == &signature::ECDSA_P256_SHA256_FIXED_SIGNING)
+        let p256 = [
+            &signature::ECDSA_P256_SHA256_FIXED_SIGNING,
+            &signature::ECDSA_P256_SHA256_ASN1_SIGNING,
+        ];
+        super::known_answers(p256.contains(&self.0))
     }
 }
 

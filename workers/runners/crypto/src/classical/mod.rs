@@ -1,5 +1,6 @@
 //! Today's algorithms, from aws-lc.
 
+pub mod dhkem;
 pub mod ecdh;
 pub mod ecdsa;
 pub mod ed25519;
