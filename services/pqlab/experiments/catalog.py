@@ -23,7 +23,7 @@ def entry(workload: Workload, pools: list[Pool]) -> WorkloadEntry:
         algorithm
         for factor in workload.own_factors
         if isinstance(factor, AlgorithmChoice)
-        for algorithm in factor.algorithms(levels[factor.name])
+        for algorithm in factor.algorithms(tuple(factor.levels(levels[factor.name])))
     )
     return WorkloadEntry(
         name=workload.name,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pqlab.algorithms import names, registry, selection
+from pqlab.algorithms import names, pairs, registry, selection
 from pqlab.errors import unknown
 from pqlab_spec.catalog import Algorithm, Kind
 from pqlab_spec.common import Case, Level
@@ -105,15 +105,18 @@ class AlgorithmChoice(Factor):
 
     def choose(self, given: object, offered: Offered) -> list[Level]:
         if isinstance(given, dict):
-            chosen = selection.select(given, self.algorithms(offered))
+            chosen = selection.select(given, self.algorithms(tuple(self.levels(offered))))
             return list(dict.fromkeys(each.name for each in chosen))
-        return _by_name("algorithm", given, _spellings(self, offered), list(map(str, offered)))
+        options = list(map(str, offered))
+        if isinstance(given, str) and names.is_glob(given):
+            options = [name for name in options if pairs.within_reach(given, name)]
+        return _by_name("algorithm", given, _spellings(self, offered), options)
 
     def accepts(self) -> str:
         return "a name, a glob or a selector"
 
     def levels(self, offered: Offered) -> list[Level]:
-        return list(offered)
+        return [name for name in offered if pairs.is_listed(str(name))]
 
     def algorithms(self, offered: Offered) -> list[Algorithm]:
         found = []
