@@ -14,10 +14,12 @@ from . import answers
 from .process import RunnerProcess
 
 BUNDLE = Path(__file__).parent / "bin"
+_RUST = "Rust (from rustup), CMake, make and a C compiler"
 # The runners that a full build has, and what building each needs.
 SHIPPED = {
-    "primitives": "Rust (from rustup), CMake, make and a C compiler",
-    "matrix": "Rust (from rustup), CMake, make and a C compiler",
+    "primitives": _RUST,
+    "kemtls": _RUST,
+    "matrix": _RUST,
     "chain-cpp": "a C++20 compiler, a static OpenSSL 3.5 or later, nlohmann/json, Rust and CMake",
     "chain-go": "Go 1.26 or later",
     "chain-python": "the Python package cryptography",

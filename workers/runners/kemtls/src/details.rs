@@ -1,0 +1,94 @@
+//! Whose code a case runs.
+
+use anyhow::Result;
+use pqlab_crypto::Algorithm;
+use pqlab_harness::Details;
+
+use crate::pki::Profile;
+use crate::pki::algorithms::Group;
+use crate::settings::Handshake;
+use crate::stock;
+
+pub fn inspect(handshake: &Handshake) -> Result<Details> {
+    let (group, profile) = (Group::by_name(&handshake.key_exchange)?, Profile::of(handshake)?);
+    let mut answers = Vec::new();
+    for (role, algorithm) in ours(handshake, &group, &profile) {
+        answers.push(format!("{role}: {}", algorithm.check_known_answers()?));
+    }
+    let mut notes = Vec::new();
+    if handshake.protocol.is_stock() {
+        aws_lc_rs::try_fips_self_test()?;
+        answers.push("aws-lc's self-test: passed".into());
+        if !stock::is_built_in(&group) {
+            notes.push(format!(
+                "rustls has no {} of its own; pqlab adds it.",
+                handshake.key_exchange
+            ));
+        }
+    }
+    let (library, code_path) = origin(handshake, &group, &profile);
+    Ok(Details {
+        library: Some(library),
+        implementation: None,
+        code_path: Some(code_path),
+        known_answers: Some(answers.join("; ")),
+        notes,
+    })
+}
+
+pub fn code(handshake: &Handshake) -> Result<String> {
+    let (group, profile) = (Group::by_name(&handshake.key_exchange)?, Profile::of(handshake)?);
+    let (library, code_path) = origin(handshake, &group, &profile);
+    Ok(format!("{library} ({code_path})"))
+}
+
+/// The libraries, and their code paths.
+fn origin(handshake: &Handshake, group: &Group, profile: &Profile) -> (String, String) {
+    let (mut libraries, mut paths) = (Vec::new(), Vec::new());
+    if handshake.protocol.is_stock() {
+        libraries.push(format!(
+            "rustls {} + aws-lc {}",
+            stock::VERSION,
+            aws_lc_rs::awslc_version()
+        ));
+        paths.push(aws_lc_code_path());
+    }
+    for (_, algorithm) in ours(handshake, group, profile) {
+        let origin = algorithm.origin();
+        libraries.push(origin.library);
+        paths.push(origin.code_path);
+    }
+    (distinct(&libraries), distinct(&paths))
+}
+
+fn aws_lc_code_path() -> String {
+    pqlab_crypto::kem::by_name("X25519").expect("aws-lc has it").origin().code_path
+}
+
+/// The algorithms in a handshake that come from pqlab's catalog and not from rustls.
+fn ours<'a>(
+    handshake: &Handshake,
+    group: &'a Group,
+    profile: &'a Profile,
+) -> Vec<(&'static str, &'a dyn Algorithm)> {
+    let mut found: Vec<(_, &dyn Algorithm)> = vec![("key exchange", &*group.kem)];
+    if handshake.protocol.is_stock() {
+        found.retain(|_| !stock::is_built_in(group));
+    } else {
+        found.push(("authentication", profile.leaf.algorithm()));
+        found.push(("intermediate CA", profile.intermediate.algorithm()));
+        found.push(("root CA", profile.root.algorithm()));
+    }
+    found
+}
+
+/// Joins lists that are written `a + b`, without repeats.
+fn distinct(lists: &[String]) -> String {
+    let mut seen = Vec::new();
+    for each in lists.iter().flat_map(|list| list.split(" + ")) {
+        if !seen.contains(&each) {
+            seen.push(each);
+        }
+    }
+    seen.join(" + ")
+}

@@ -1,0 +1,91 @@
+//! Runner of the `kemtls` workload, and the server that it measures against.
+
+mod bench;
+mod connection;
+mod details;
+mod endpoint;
+mod exchange;
+mod load;
+mod meter;
+mod metrics;
+mod network;
+mod peer;
+mod pki;
+mod probe;
+mod settings;
+mod stock;
+mod system;
+mod tls;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use anyhow::{Context, Result, bail, ensure};
+use pqlab_crypto::{kem, signature};
+use pqlab_harness::{Bench, Case, Offer, Runner};
+
+const WORKLOAD: &str = "kemtls";
+const USAGE: &str = "usage: pqlab-kemtls [peer HOST:PORT | probe HOST:PORT ROOT.der FACTORS]";
+
+fn main() -> Result<()> {
+    system::allow_many_sockets();
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => pqlab_harness::serve(&Kemtls),
+        ["child", at] => peer::server::run_as_child(address(at)?),
+        ["peer", at] => peer::server::run_as_remote(address(at)?),
+        ["probe", at, root, factors] => probe::run(address(at)?, root, factors),
+        _ => bail!(USAGE),
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr> {
+    let found = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    found.with_context(|| format!("{text} is not a HOST:PORT that this machine can find"))
+}
+
+struct Kemtls;
+
+impl Runner for Kemtls {
+    fn name(&self) -> &'static str {
+        WORKLOAD
+    }
+
+    fn build(&self) -> BTreeMap<String, String> {
+        let mut build = pqlab_crypto::build();
+        build.insert("rustls".into(), stock::VERSION.into());
+        build
+    }
+
+    fn offers(&self) -> Vec<Offer> {
+        let (kems, signatures) = (kem::names_with_pairs(), signature::names_with_pairs());
+        let only_kems = kems.iter().filter(|name| !signatures.contains(name));
+        let either: Vec<_> = signatures.iter().chain(only_kems).cloned().collect();
+        let offer = |networks: &[&str]| Offer {
+            workload: WORKLOAD,
+            levels: BTreeMap::from([
+                ("key_exchange", kems.clone()),
+                ("authentication", either.clone()),
+                ("intermediate_ca", signatures.clone()),
+                ("root_ca", signatures.clone()),
+                ("network", networks.iter().map(|name| name.to_string()).collect()),
+            ]),
+        };
+        // `emulated` is offered even where it cannot work, so that trying it gives the reason.
+        let mut offers = vec![offer(&["loopback", "emulated", "model"])];
+        if let peers @ [_, ..] = &peer::allowed()[..] {
+            let mut remote = offer(&["remote"]);
+            remote.levels.insert("peer", peers.to_vec());
+            offers.push(remote);
+        }
+        offers
+    }
+
+    fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>> {
+        ensure!(case.workload == WORKLOAD, "this runner has no workload {}", case.workload);
+        // Cases that are alike must not share their keys, nor their links' losses.
+        let seed = case.round_seed ^ case.id << 48;
+        Ok(Box::new(bench::Handshakes::new(case.factors()?, seed)?))
+    }
+}

@@ -1,0 +1,85 @@
+//! What each side of a handshake spends its CPU time on.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    KeyExchange,
+    ServerAuthentication,
+    ClientAuthentication,
+    /// The signatures on certificates.
+    Chain,
+    /// Hashing, key derivation and record protection.
+    Symmetric,
+}
+
+/// The names of the kinds of [`Work`], in order.
+pub const WORK: [&str; 5] =
+    ["key exchange", "server authentication", "client authentication", "chain", "symmetric"];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Costs {
+    pub cpu_ns: u64,
+    pub work_ns: [u64; WORK.len()],
+    /// Keys, signatures and ciphertexts that the study counts as the server's authentication.
+    pub auth_bytes: u64,
+}
+
+thread_local! {
+    static OPEN: Cell<Costs> = Cell::default();
+}
+
+impl Costs {
+    /// Adds what `step` costs this thread.
+    pub fn add<T>(&mut self, step: impl FnOnce() -> T) -> T {
+        OPEN.set(*self);
+        let (output, spent) = cpu_timed(step);
+        *self = OPEN.get();
+        self.cpu_ns += spent.as_nanos() as u64;
+        output
+    }
+}
+
+pub fn public_key<T>(work: Work, operation: impl FnOnce() -> T) -> T {
+    let (output, spent) = cpu_timed(operation);
+    charge(work, spent);
+    output
+}
+
+/// On the wall clock: the CPU clock takes a system call, which is as slow as many of these.
+pub fn symmetric<T>(operation: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let output = operation();
+    charge(Work::Symmetric, start.elapsed());
+    output
+}
+
+pub fn count_auth_bytes(bytes: usize) {
+    let costs = OPEN.get();
+    OPEN.set(Costs { auth_bytes: costs.auth_bytes + bytes as u64, ..costs });
+}
+
+fn charge(work: Work, spent: Duration) {
+    let mut costs = OPEN.get();
+    costs.work_ns[work as usize] += spent.as_nanos() as u64;
+    OPEN.set(costs);
+}
+
+pub fn cpu_timed<T>(operation: impl FnOnce() -> T) -> (T, Duration) {
+    let start = read(libc::CLOCK_THREAD_CPUTIME_ID);
+    let output = operation();
+    (output, read(libc::CLOCK_THREAD_CPUTIME_ID) - start)
+}
+
+pub fn process_cpu() -> Duration {
+    read(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+fn read(clock: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live timespec.
+    let status = unsafe { libc::clock_gettime(clock, &mut time) };
+    assert_eq!(status, 0, "the system has CPU clocks");
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}

@@ -1,0 +1,59 @@
+//! From exchanges to samples.
+
+use pqlab_harness::{Metric, Recorder};
+
+use crate::exchange::{Outcome, Report};
+use crate::meter::{WORK, Work};
+use crate::settings::{Factors, Network, Protocol};
+
+pub const PAGE_IS_RIGHT: &str = "every byte of the page is right";
+
+/// A quantity that depends on the network, and so names it as its source.
+pub fn on(network: Network, metric: &'static str, unit: &'static str) -> Metric {
+    Metric::new(metric, unit).source(match network {
+        Network::Loopback | Network::Remote => "measured",
+        Network::Emulated => "emulated",
+        Network::Model => "modelled",
+    })
+}
+
+pub fn record(out: &mut Recorder, factors: &Factors, outcome: &Outcome) {
+    let (network, report) = (factors.network, &outcome.report);
+    let protocol = factors.handshake.protocol;
+    out.check_that(PAGE_IS_RIGHT, report.page_is_right);
+    let as_asked = report.abbreviated == protocol.abbreviates();
+    out.check_that("the cache or ticket is used just where the protocol says", as_asked);
+
+    for (time, trips, moment) in [
+        ("time_to_send", "link_trips_to_send", outcome.sent),
+        ("time_to_response", "link_trips_to_response", outcome.answered),
+    ] {
+        out.record(on(network, time, "ns"), moment.elapsed.as_nanos() as f64);
+        if matches!(network, Network::Emulated | Network::Model) {
+            out.record(on(network, trips, "count"), moment.crossings.div_ceil(2) as f64);
+        }
+    }
+    for (metric, costs) in
+        [("client_cpu", report.client.costs), ("server_cpu", report.server.costs)]
+    {
+        let whole = Metric::new(metric, "ns");
+        out.record(whole.clone(), costs.cpu_ns as f64);
+        // Of rustls's work we see too little to divide it up.
+        let parts = WORK.into_iter().zip(costs.work_ns).filter(|_| !protocol.is_stock());
+        for (work, spent) in parts.filter(|(_, spent)| *spent > 0) {
+            out.record(whole.clone().part("work", work), spent as f64);
+        }
+    }
+    out.size("bytes_up", report.client.bytes as usize);
+    out.size("bytes_down", report.server.bytes as usize);
+    out.size("auth_bytes", report.client.costs.auth_bytes as usize);
+    out.record(Metric::new("auth_time", "ns"), auth_time(protocol, report) as f64);
+    out.record(Metric::new("round_trips", "count"), report.round_trips.into());
+}
+
+/// The study's Tables 3 to 6: the work of authenticating the server before the client can send.
+fn auth_time(protocol: Protocol, report: &Report) -> u64 {
+    let [client, server] = [report.client, report.server]
+        .map(|side| side.costs.work_ns[Work::ServerAuthentication as usize]);
+    if protocol == Protocol::Kemtls { client } else { client + server }
+}

@@ -1,0 +1,109 @@
+//! One direction of Linux's TCP with Reno, reduced to what decides the time of a short transfer.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use crate::settings::Shape;
+
+/// With an MTU of 1,500 and timestamps.
+pub const SEGMENT: usize = 1448;
+/// What the 64 kB that a receiver first advertises can hold. It opens as data arrives.
+const FIRST_RECEIVE_WINDOW: usize = 44;
+const MIN_TIMEOUT: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub struct Segment {
+    /// Its place in the stream.
+    pub number: usize,
+    pub bytes: Vec<u8>,
+    retries: u32,
+}
+
+pub struct Sender {
+    rtt: Duration,
+    window: f64,
+    threshold: f64,
+    unsent: VecDeque<Segment>,
+    /// By transmission: a segment that is sent again gets a new, higher key.
+    in_flight: BTreeMap<usize, Segment>,
+    most_in_flight: usize,
+    segments: usize,
+    transmissions: usize,
+    acknowledged: usize,
+    /// Losses among transmissions before this one have already halved the window.
+    recovering_until: usize,
+}
+
+impl Sender {
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            rtt: shape.rtt,
+            window: shape.initcwnd.into(),
+            threshold: f64::INFINITY,
+            unsent: VecDeque::new(),
+            in_flight: BTreeMap::new(),
+            most_in_flight: 0,
+            segments: 0,
+            transmissions: 0,
+            acknowledged: 0,
+            recovering_until: 0,
+        }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) {
+        for bytes in bytes.chunks(SEGMENT) {
+            self.unsent.push_back(Segment {
+                number: self.segments,
+                bytes: bytes.into(),
+                retries: 0,
+            });
+            self.segments += 1;
+        }
+    }
+
+    /// The next transmission that the windows allow.
+    pub fn transmit(&mut self) -> Option<(usize, Segment)> {
+        let window = (self.window as usize).min(FIRST_RECEIVE_WINDOW + 2 * self.acknowledged);
+        if self.in_flight.len() >= window && self.unsent.front()?.retries == 0 {
+            return None;
+        }
+        let segment = self.unsent.pop_front()?;
+        self.transmissions += 1;
+        self.in_flight.insert(self.transmissions, segment.clone());
+        self.most_in_flight = self.most_in_flight.max(self.in_flight.len());
+        Some((self.transmissions, segment))
+    }
+
+    /// Returns the earlier transmissions that this one has overtaken, which must have been lost.
+    pub fn acknowledge(&mut self, transmission: usize) -> Vec<usize> {
+        self.in_flight.remove(&transmission);
+        self.acknowledged += 1;
+        if self.window >= self.threshold {
+            self.window += 1.0 / self.window;
+        } else if self.window < 2.0 * self.most_in_flight as f64 {
+            // Linux does not grow a window of which less than half has been used.
+            self.window += 1.0;
+        }
+        self.in_flight.range(..transmission).map(|(key, _)| *key).collect()
+    }
+
+    /// How long a loss goes unnoticed if nothing overtakes it: the probe of RFC 8985 where several
+    /// segments are out, and otherwise a timeout that doubles.
+    pub fn patience(&self, segment: &Segment) -> Duration {
+        if segment.retries == 0 && self.in_flight.len() > 1 {
+            return 2 * self.rtt;
+        }
+        (self.rtt + MIN_TIMEOUT.max(2 * self.rtt))
+            * (1 << segment.retries.saturating_sub(1).min(10))
+    }
+
+    pub fn give_up_on(&mut self, transmission: usize) {
+        let Some(segment) = self.in_flight.remove(&transmission) else { return };
+        self.unsent.push_front(Segment { retries: segment.retries + 1, ..segment });
+        if transmission > self.recovering_until {
+            self.threshold = (self.window / 2.0).max(2.0);
+            self.window = self.threshold;
+            self.recovering_until = self.transmissions;
+        }
+    }
+}

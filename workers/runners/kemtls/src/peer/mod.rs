@@ -1,0 +1,142 @@
+//! The server of every network but the model, as the runner sees it.
+
+mod control;
+pub mod server;
+
+use std::env;
+use std::net::{Ipv4Addr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::process::{self, Child, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::endpoint::Client;
+use crate::exchange::Outcome;
+use crate::network::link::Link;
+use crate::network::{stream, tcp};
+use crate::settings::{Factors, Network};
+pub use control::Usage;
+use control::{Command, Control, Ready, Setup};
+
+const ALLOWED: &str = "PQLAB_REMOTE_PEERS";
+const CONNECT_WITHIN: Duration = Duration::from_secs(10);
+
+/// The `host:port` entries that the worker's operator lets `network: remote` reach.
+pub fn allowed() -> Vec<String> {
+    let list = env::var(ALLOWED).unwrap_or_default();
+    list.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
+}
+
+/// The way to the server's port.
+pub struct Route {
+    address: SocketAddr,
+    pub link: Option<Link>,
+    congestion_control: String,
+    deadline: Duration,
+}
+
+impl Route {
+    /// One exchange, on a new connection.
+    pub fn fetch(&self, client: &Client, size: usize) -> Result<Outcome> {
+        let create = || tcp::socket(self.address, &self.congestion_control);
+        let socket = self.link.as_ref().map_or_else(create, |link| link.at_client(create))?;
+        let mut connection = tcp::Limited::connect(socket, self.address, self.deadline)?;
+        stream::fetch(&mut connection, client, size, || {
+            self.link.as_ref().map_or(0, Link::crossings)
+        })
+    }
+}
+
+pub struct Peer {
+    pub route: Route,
+    control: Control,
+    _process: Option<Process>,
+    /// The libraries that it says it runs.
+    pub code: String,
+}
+
+impl Peer {
+    /// Starts or reaches the server, and makes a client that trusts it.
+    pub fn set_up(factors: &Factors, seed: u64) -> Result<(Self, Client)> {
+        let emulated = factors.network == Network::Emulated;
+        let link =
+            emulated.then(|| Link::new(factors.shape()?, seed.wrapping_add(1))).transpose()?;
+        let (address, mut control, process) = match (&link, factors.network) {
+            (_, Network::Remote) => reach(factors.peer.as_deref().context("no peer is named")?)?,
+            (Some(link), _) => link.at_server(spawn)?,
+            (None, _) => spawn(Ipv4Addr::LOCALHOST)?,
+        };
+        let (congestion_control, deadline) =
+            (factors.congestion_control.clone(), factors.deadline()?);
+        let mut code = String::new();
+        let client = Client::new(&factors.handshake, |client_root| {
+            let ready: Ready = control.ask(&Setup {
+                handshake: factors.handshake.clone(),
+                client_root: client_root.map(hex::encode),
+                congestion_control: congestion_control.clone(),
+                deadline,
+                seed: !seed,
+            })?;
+            code = ready.code;
+            Ok(hex::decode(ready.root)?)
+        })?;
+        let route = Route { address, link, congestion_control, deadline };
+        Ok((Self { route, control, _process: process, code }, client))
+    }
+
+    /// An exchange that does not cross the shaped link.
+    pub fn rehearse(&mut self, client: &Client, size: usize) -> Result<Outcome> {
+        self.control.ask::<()>(&Command::Rehearse)?;
+        stream::fetch(&mut self.control, client, size, || 0)
+    }
+
+    /// Returns the server's congestion control.
+    pub fn hold(&mut self, seed: u64) -> Result<String> {
+        self.control.ask(&Command::Hold { seed: !seed })
+    }
+
+    pub fn release(&mut self) -> Result<Usage> {
+        self.control.ask(&Command::Release)
+    }
+}
+
+type Reached = (SocketAddr, Control, Option<Process>);
+
+fn reach(peer: &str) -> Result<Reached> {
+    // Before any lookup or connection, and whatever the control plane believed.
+    ensure!(
+        allowed().iter().any(|entry| entry == peer),
+        "this worker's {ALLOWED} does not list {peer}"
+    );
+    let mut failure = anyhow::anyhow!("it has no address");
+    for address in peer.to_socket_addrs().with_context(|| format!("cannot find the peer {peer}"))? {
+        match TcpStream::connect_timeout(&address, CONNECT_WITHIN) {
+            Ok(stream) => {
+                stream.set_nodelay(true)?;
+                return Ok((address, Control::new(stream.try_clone()?, stream), None));
+            }
+            Err(error) => failure = error.into(),
+        }
+    }
+    Err(failure.context(format!("cannot reach {peer}; start `pqlab peer` there")))
+}
+
+fn spawn(host: Ipv4Addr) -> Result<Reached> {
+    let mut command = process::Command::new(env::current_exe()?);
+    command.args(["child", &format!("{host}:0")]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut process = Process(command.spawn().context("cannot start the server")?);
+    let pipes = process.0.stdout.take().zip(process.0.stdin.take());
+    let (input, output) = pipes.context("the server has no pipes")?;
+    let mut control = Control::new(input, output);
+    let address: Result<SocketAddr, String> =
+        control.hear()?.context("the server did not start")?;
+    Ok((address.map_err(anyhow::Error::msg)?, control, Some(process)))
+}
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}

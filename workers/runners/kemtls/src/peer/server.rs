@@ -1,0 +1,164 @@
+//! The server process: a child of the runner, or a peer that a user started elsewhere.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use socket2::{SockRef, TcpKeepalive};
+
+use super::control::{Command, Control, Ready, Setup, Usage};
+use crate::endpoint::Server;
+use crate::network::{stream, tcp};
+use crate::{details, meter, system};
+
+/// Twice the most clients of a load test.
+const MAX_THREADS: usize = 4096;
+const FIRST_BYTE_WITHIN: Duration = Duration::from_secs(30);
+const MAX_DEADLINE: Duration = Duration::from_secs(3600);
+
+struct Peer {
+    listener: TcpListener,
+    /// Whether runners may send their set-up to the port, as well as their handshakes.
+    is_remote: bool,
+    held: Mutex<Option<(Server, Duration)>>,
+    /// Runners take turns: two measurements at once would spoil each other.
+    turn: Mutex<()>,
+    next_seed: AtomicU64,
+    threads: AtomicUsize,
+    idle: AtomicUsize,
+}
+
+/// Serves the runner that started us, until it closes our input.
+pub fn run_as_child(address: SocketAddr) -> Result<()> {
+    let peer = Peer::start(address, false)?;
+    let mut control = Control::new(io::stdin(), io::stdout());
+    control.answer(Ok(peer.listener.local_addr()?))?;
+    peer.obey(control)
+}
+
+/// Serves any runner that connects, for ever.
+pub fn run_as_remote(address: SocketAddr) -> Result<()> {
+    let peer = Peer::start(address, true)?;
+    println!("listening on {}", peer.listener.local_addr()?);
+    loop {
+        thread::park();
+    }
+}
+
+impl Peer {
+    fn start(address: SocketAddr, is_remote: bool) -> Result<Arc<Self>> {
+        let peer = Arc::new(Self {
+            listener: tcp::listen(address)?,
+            is_remote,
+            held: Mutex::default(),
+            turn: Mutex::default(),
+            next_seed: 0.into(),
+            threads: 0.into(),
+            idle: 0.into(),
+        });
+        // With two, handshakes that come one at a time never wait for a thread to be made.
+        peer.add_thread()?;
+        peer.add_thread()?;
+        Ok(peer)
+    }
+
+    fn add_thread(self: &Arc<Self>) -> io::Result<()> {
+        let peer = self.clone();
+        self.threads.fetch_add(1, Relaxed);
+        self.idle.fetch_add(1, Relaxed);
+        let accept_for_ever = move || {
+            system::prepare_thread(0);
+            loop {
+                if let Err(error) = peer.accept() {
+                    eprintln!("a connection failed: {error:#}");
+                }
+            }
+        };
+        thread::Builder::new().spawn(accept_for_ever).map(drop)
+    }
+
+    fn accept(self: &Arc<Self>) -> Result<()> {
+        let (connection, _) = self.listener.accept()?;
+        let was_last = self.idle.fetch_sub(1, Relaxed) == 1;
+        let grow = was_last && self.threads.load(Relaxed) < MAX_THREADS;
+        let grown = if grow { self.add_thread() } else { Ok(()) };
+        let served = self.handle(connection);
+        self.idle.fetch_add(1, Relaxed);
+        served.and(grown.context("cannot start a thread"))
+    }
+
+    fn handle(&self, connection: TcpStream) -> Result<()> {
+        connection.set_nodelay(true)?;
+        if self.is_remote && begins_with_json(&connection)? {
+            // A runner that vanishes must not hold us for ever.
+            let keepalive = TcpKeepalive::new().with_time(Duration::from_secs(30));
+            SockRef::from(&connection).set_tcp_keepalive(&keepalive)?;
+            connection.set_read_timeout(None)?;
+            return self.obey(Control::new(connection.try_clone()?, connection));
+        }
+        let (server, deadline) = lock(&self.held).clone().context("no runner has set us up")?;
+        pqlab_crypto::random::reseed(self.next_seed.fetch_add(1, Relaxed));
+        stream::serve(&mut tcp::Limited::new(connection, deadline), &server)
+    }
+
+    fn obey(&self, mut control: Control) -> Result<()> {
+        let Some(setup) = control.hear::<Setup>()? else { return Ok(()) };
+        system::prepare_thread(setup.seed);
+        let (server, ready) = match prepare(&setup) {
+            Ok(prepared) => prepared,
+            Err(error) => return control.answer(Err::<(), _>(error)),
+        };
+        control.answer(Ok(ready))?;
+        let mut turn = None;
+        while let Some(command) = control.hear()? {
+            match command {
+                Command::Rehearse => {
+                    control.answer(Ok(()))?;
+                    stream::serve(&mut control, &server)?;
+                }
+                Command::Hold { seed } => {
+                    drop(turn.take());
+                    let guard = lock(&self.turn);
+                    *lock(&self.held) = Some((server.clone(), setup.deadline.min(MAX_DEADLINE)));
+                    self.next_seed.store(seed, Relaxed);
+                    system::reset_peak_memory();
+                    turn = Some((guard, meter::process_cpu()));
+                    let listener = SockRef::from(&self.listener);
+                    control.answer(tcp::set_congestion_control(
+                        &listener,
+                        &setup.congestion_control,
+                    ))?;
+                }
+                Command::Release => {
+                    let usage = turn.take().map(|(_, before)| Usage {
+                        cpu: meter::process_cpu() - before,
+                        peak_memory: system::peak_memory(),
+                    });
+                    control.answer(usage.ok_or_else(|| anyhow!("we were not held")))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn prepare(setup: &Setup) -> Result<(Server, Ready)> {
+    let client_root = setup.client_root.as_ref().map(hex::decode).transpose()?;
+    let (server, root) = Server::new(&setup.handshake, client_root.as_deref())?;
+    Ok((server, Ready { root: hex::encode(root), code: details::code(&setup.handshake)? }))
+}
+
+fn begins_with_json(connection: &TcpStream) -> io::Result<bool> {
+    let mut first = [0];
+    connection.set_read_timeout(Some(FIRST_BYTE_WITHIN))?;
+    connection.peek(&mut first)?;
+    Ok(first == *b"{")
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+}

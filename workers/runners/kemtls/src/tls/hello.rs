@@ -1,0 +1,178 @@
+//! ClientHello and ServerHello.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use pqlab_crypto::random;
+
+use super::Config;
+use super::alert::Alert;
+use super::codec::{Reader, Writer, lists, vector};
+use super::messages::{CLIENT_HELLO, Message, SERVER_HELLO};
+use crate::pki::SERVER_NAME;
+
+const LEGACY_VERSION: u16 = 0x0303;
+const TLS_1_3: u16 = 0x0304;
+
+const HOST_NAME: u16 = 0;
+const SUPPORTED_GROUPS: u16 = 10;
+pub const SIGNATURE_ALGORITHMS: u16 = 13;
+const SUPPORTED_VERSIONS: u16 = 43;
+const SIGNATURE_ALGORITHMS_CERT: u16 = 50;
+const KEY_SHARE: u16 = 51;
+// As the study has them: its `cached_info` leaves out the length prefixes of RFC 7924.
+const CACHED_INFO: u16 = 25;
+const CACHED_CERTIFICATE: u8 = 1;
+const PREDISTRIBUTED_KEY: u16 = 0xfd01;
+
+pub struct ClientHello<'a> {
+    pub session_id: &'a [u8],
+    pub key_share: &'a [u8],
+    /// Of the server's Certificate message, if the client has one.
+    pub fingerprint: Option<&'a [u8]>,
+    /// To the key in that certificate, in KEMTLS-PDK.
+    pub ciphertext: Option<&'a [u8]>,
+}
+
+impl<'a> ClientHello<'a> {
+    pub fn write(&self, config: &Config) -> Result<Message> {
+        let profile = &config.profile;
+        let mut issuers = Writer::default().u16(profile.intermediate.code);
+        if profile.root.code != profile.intermediate.code {
+            issuers = issuers.u16(profile.root.code);
+        }
+        let host = Writer(vec![0]).vector(2, SERVER_NAME.as_bytes())?;
+        let share = Writer::default().u16(config.group.code).vector(2, self.key_share)?;
+        let mut extensions = vec![
+            (HOST_NAME, vector(2, &host.0)?),
+            (SUPPORTED_VERSIONS, vector(1, &TLS_1_3.to_be_bytes())?),
+            (SUPPORTED_GROUPS, vector(2, &config.group.code.to_be_bytes())?),
+            (SIGNATURE_ALGORITHMS, vector(2, &profile.leaf.code.to_be_bytes())?),
+            (SIGNATURE_ALGORITHMS_CERT, vector(2, &issuers.0)?),
+            (KEY_SHARE, vector(2, &share.0)?),
+        ];
+        if let Some(fingerprint) = self.fingerprint {
+            extensions.push((CACHED_INFO, [&[CACHED_CERTIFICATE], fingerprint].concat()));
+        }
+        if let Some(ciphertext) = self.ciphertext {
+            extensions.push((PREDISTRIBUTED_KEY, vector(2, ciphertext)?));
+        }
+        let body = begin(self.session_id)?.vector(2, &config.suite.code.to_be_bytes())?;
+        Message::new(CLIENT_HELLO, &end(body.vector(1, &[0])?, &extensions)?)
+    }
+
+    /// Refuses a client that does not offer what `config` has.
+    pub fn read(body: &'a [u8], config: &Config) -> Result<Self> {
+        let mut body = Reader(body);
+        let session_id = read_beginning(&mut body)?;
+        let has_suite = lists(body.vector(2)?, config.suite.code);
+        Alert::IllegalParameter.unless(body.vector(1)? == [0], "compression is offered")?;
+        let extensions = Extensions::read(body.last_vector(2)?)?;
+        let versions = extensions.get(SUPPORTED_VERSIONS).map(|each| each.last_vector(1));
+        let has_version = versions.transpose()?.is_some_and(|list| lists(list, TLS_1_3));
+        Alert::ProtocolVersion.unless(has_version, "TLS 1.3 is not offered")?;
+        Alert::HandshakeFailure.unless(has_suite, "our cipher suite is not offered")?;
+        let schemes = extensions.require(SIGNATURE_ALGORITHMS)?.last_vector(2)?;
+        let has_scheme = lists(schemes, config.profile.leaf.code);
+        Alert::HandshakeFailure.unless(has_scheme, "our authentication is not offered")?;
+
+        let mut shares = Reader(extensions.require(KEY_SHARE)?.last_vector(2)?);
+        let key_share = loop {
+            Alert::HandshakeFailure.unless(!shares.is_empty(), "no key share is of our group")?;
+            let (group, share) = (shares.u16()?, shares.vector(2)?);
+            if group == config.group.code {
+                break share;
+            }
+        };
+        let cached = extensions.get(CACHED_INFO);
+        let ciphertext = extensions.get(PREDISTRIBUTED_KEY).map(|each| each.last_vector(2));
+        Ok(Self {
+            session_id,
+            key_share,
+            fingerprint: cached.and_then(|each| each.0.strip_prefix(&[CACHED_CERTIFICATE])),
+            ciphertext: ciphertext.transpose()?,
+        })
+    }
+}
+
+pub struct ServerHello<'a> {
+    pub session_id: &'a [u8],
+    pub key_share: &'a [u8],
+    pub accepts_cache: bool,
+}
+
+impl<'a> ServerHello<'a> {
+    pub fn write(&self, config: &Config) -> Result<Message> {
+        let share = Writer::default().u16(config.group.code).vector(2, self.key_share)?;
+        let mut extensions =
+            vec![(SUPPORTED_VERSIONS, TLS_1_3.to_be_bytes().into()), (KEY_SHARE, share.0)];
+        if self.accepts_cache {
+            extensions.push((CACHED_INFO, vec![CACHED_CERTIFICATE]));
+            extensions.extend(config.by_kem().then_some((PREDISTRIBUTED_KEY, Vec::new())));
+        }
+        let body = begin(self.session_id)?.u16(config.suite.code).bytes(&[0]);
+        Message::new(SERVER_HELLO, &end(body, &extensions)?)
+    }
+
+    /// Refuses a server that chose what `config` did not offer.
+    pub fn read(body: &'a [u8], config: &Config) -> Result<Self> {
+        let mut body = Reader(body);
+        let session_id = read_beginning(&mut body)?;
+        let as_offered = body.u16()? == config.suite.code && body.take(1)? == [0];
+        Alert::IllegalParameter.unless(as_offered, "the cipher suite was not offered")?;
+        let extensions = Extensions::read(body.last_vector(2)?)?;
+        let version = extensions.get(SUPPORTED_VERSIONS).map(|each| each.0);
+        let is_current = version == Some(&TLS_1_3.to_be_bytes());
+        Alert::ProtocolVersion.unless(is_current, "the server did not choose TLS 1.3")?;
+        let mut share = extensions.require(KEY_SHARE)?;
+        let as_offered = share.u16()? == config.group.code;
+        Alert::IllegalParameter.unless(as_offered, "the group was not offered")?;
+        let accepts_cache = extensions.get(CACHED_INFO).is_some();
+        let accepts_key = extensions.get(PREDISTRIBUTED_KEY).is_some();
+        let consistent = accepts_key == (accepts_cache && config.by_kem());
+        Alert::IllegalParameter.unless(consistent, "the cached key is only half accepted")?;
+        Ok(Self { session_id, key_share: share.last_vector(2)?, accepts_cache })
+    }
+}
+
+fn begin(session_id: &[u8]) -> Result<Writer> {
+    Writer::default().u16(LEGACY_VERSION).bytes(&random::bytes(32)).vector(1, session_id)
+}
+
+/// Passes the version and the random, and gives the session id.
+fn read_beginning<'a>(body: &mut Reader<'a>) -> Result<&'a [u8]> {
+    body.take(2 + 32)?;
+    let session_id = body.vector(1)?;
+    Alert::DecodeError.unless(session_id.len() <= 32, "the session id is too long")?;
+    Ok(session_id)
+}
+
+fn end(body: Writer, extensions: &[(u16, Vec<u8>)]) -> Result<Vec<u8>> {
+    let mut list = Writer::default();
+    for (kind, content) in extensions {
+        list = list.u16(*kind).vector(2, content)?;
+    }
+    Ok(body.vector(2, &list.0)?.0)
+}
+
+pub struct Extensions<'a>(BTreeMap<u16, &'a [u8]>);
+
+impl<'a> Extensions<'a> {
+    pub fn read(list: &'a [u8]) -> Result<Self> {
+        let (mut list, mut found) = (Reader(list), Self(Default::default()));
+        while !list.is_empty() {
+            let earlier = found.0.insert(list.u16()?, list.vector(2)?);
+            Alert::IllegalParameter.unless(earlier.is_none(), "an extension is repeated")?;
+        }
+        Ok(found)
+    }
+
+    fn get(&self, kind: u16) -> Option<Reader<'a>> {
+        self.0.get(&kind).copied().map(Reader)
+    }
+
+    pub fn require(&self, kind: u16) -> Result<Reader<'a>> {
+        let missing = || Alert::MissingExtension.because(format!("extension {kind} is missing"));
+        self.get(kind).ok_or_else(missing)
+    }
+}

@@ -1,0 +1,75 @@
+//! TLS 1.3 and KEMTLS, each with and without a cached certificate. docs/kemtls.md has the flights.
+//!
+//! Each end takes one group, one suite and one chain profile: there is no HelloRetryRequest, and
+//! there are no tickets or key updates.
+
+pub mod alert;
+mod channel;
+pub mod client;
+mod codec;
+pub mod credentials;
+mod hello;
+mod messages;
+mod record;
+pub mod schedule;
+pub mod server;
+mod session;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+
+use crate::pki::Profile;
+use crate::pki::algorithms::Group;
+use crate::pki::verify::Trust;
+use crate::settings::Handshake;
+use credentials::Identity;
+use schedule::Suite;
+
+/// One end's settings, shared by its connections.
+pub struct Config {
+    suite: Suite,
+    group: Group,
+    profile: Arc<Profile>,
+    /// A client has one only for mutual authentication.
+    identity: Option<Identity>,
+    /// A server has one only for mutual authentication.
+    trust: Option<Trust>,
+    caches: bool,
+    reverifies: bool,
+    cache: Mutex<Option<Arc<client::Cached>>>,
+}
+
+impl Config {
+    pub fn new(
+        handshake: &Handshake,
+        profile: Arc<Profile>,
+        identity: Option<Identity>,
+        trust: Option<Trust>,
+    ) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            suite: Suite::by_name(&handshake.cipher_suite)?,
+            group: Group::by_name(&handshake.key_exchange)?,
+            profile,
+            identity,
+            trust,
+            caches: handshake.protocol.abbreviates(),
+            reverifies: handshake.reverify_cached == Some(true),
+            cache: Mutex::default(),
+        }))
+    }
+
+    fn by_kem(&self) -> bool {
+        self.profile.leaf.is_kem()
+    }
+
+    fn identity(&self) -> Result<&Identity> {
+        self.identity.as_ref().context("we have no certificate")
+    }
+
+    fn trust(&self) -> Result<&Trust> {
+        self.trust.as_ref().context("we trust no root")
+    }
+}
