@@ -162,6 +162,14 @@ def worker(
 
 
 @app.command()
+def peer(address: Annotated[str, typer.Argument(help="HOST:PORT to listen on.")]) -> None:
+    """Be the server of kemtls's `network: remote`. It obeys anyone who can reach it."""
+    from . import peer as command
+
+    command.become(address)
+
+
+@app.command()
 def migrate() -> None:
     """Bring the database and the launched pools' catalog up to date."""
     from . import services
