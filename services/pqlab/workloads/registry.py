@@ -1,6 +1,6 @@
 """Every workload."""
 
-from . import chain, matrix, primitives
+from . import chain, kemtls, matrix, primitives
 from .definition import Workload
 
 WORKLOADS: dict[str, Workload] = {
@@ -8,6 +8,7 @@ WORKLOADS: dict[str, Workload] = {
     for workload in (
         primitives.KEM,
         primitives.SIGNATURE,
+        kemtls.KEMTLS,
         matrix.MATRIX,
         chain.CHAIN,
     )

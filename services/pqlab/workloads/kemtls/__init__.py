@@ -1,0 +1,91 @@
+"""The workload `kemtls`: TLS 1.3 and KEMTLS handshakes over a network."""
+
+from pqlab.workloads.definition import Metric, Workload
+from pqlab.workloads.primitives import is_long_tailed
+from pqlab_spec.common import Case
+
+from . import rules
+from .factors import FACTORS
+
+
+def _is_lossy(case: Case) -> bool:
+    return bool(case["loss"])
+
+
+def _signs_by_trial(case: Case) -> bool:
+    return is_long_tailed("sign", str(case["authentication"]))
+
+
+_METRICS = (
+    Metric(
+        "time_to_send",
+        "ns",
+        "From TCP's connecting until the client writes its Finished and may send data.",
+        long_tailed=_is_lossy,
+    ),
+    Metric(
+        "time_to_response",
+        "ns",
+        "From the same start until the client has the last byte of the page.",
+        long_tailed=_is_lossy,
+    ),
+    Metric("client_cpu", "ns", "The client's CPU time for the handshake, socket calls aside."),
+    Metric("server_cpu", "ns", "The same for the server.", long_tailed=_signs_by_trial),
+    Metric("bytes_up", "B", "The client's handshake records.", statistic="mean"),
+    Metric("bytes_down", "B", "The server's handshake records.", statistic="mean"),
+    Metric(
+        "auth_bytes",
+        "B",
+        "The key, signature or ciphertext that authenticates the server, as the study counts.",
+        statistic="mean",
+    ),
+    Metric(
+        "auth_time",
+        "ns",
+        "CPU time to authenticate the server before the client can send, without the chain.",
+        long_tailed=_signs_by_trial,
+    ),
+    Metric("round_trips", "count", "The protocol's round trips before the client can send."),
+    Metric(
+        "link_trips_to_send",
+        "count",
+        "The same on the link, where TCP's window may add some.",
+        statistic="mean",
+    ),
+    Metric(
+        "link_trips_to_response",
+        "count",
+        "Round trips on the link until the page is complete.",
+        statistic="mean",
+    ),
+    Metric(
+        "failures",
+        "count",
+        "Exchanges that timed out or were cut off: for each attempt, or in a whole load test.",
+        statistic="mean",
+    ),
+    Metric("packets_lost", "count", "Packets that the link dropped.", statistic="mean"),
+    Metric(
+        "handshakes_per_second",
+        "1/s",
+        "Under load: exchanges completed, page included.",
+        better="higher",
+    ),
+    Metric("handshakes", "count", "Under load: exchanges completed in a test.", better="higher"),
+    Metric("server_memory", "B", "Under load: the server process's peak resident memory."),
+    Metric(
+        "server_busy",
+        "ratio",
+        "Under load: the server's CPU time over the test's. Well under 1, it was not the limit.",
+    ),
+)
+
+KEMTLS = Workload(
+    name="kemtls",
+    summary="TLS 1.3 and KEMTLS handshakes, over a real, emulated or modelled link.",
+    own_factors=FACTORS,
+    metrics=_METRICS,
+    steps=rules.steps,
+    refusal=rules.refusal,
+    warnings=rules.warnings,
+)

@@ -1,0 +1,202 @@
+"""The factors of `kemtls`, and its named links."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pqlab.workloads.factors import AlgorithmChoice, Choice, Factor, Flag, Number, Offered
+from pqlab_spec.common import Case, Level
+from pqlab_spec.experiment import seconds
+
+BY_KEM = ("kemtls", "kemtls-pdk")
+STOCK = ("rustls", "rustls-resumed")
+CACHED = ("pqtls-cached", "kemtls-pdk")
+
+
+class Link(NamedTuple):
+    rtt_ms: float
+    bandwidth_kbps: int | None = None
+    loss: float = 0
+
+
+# Round figures of our choosing, except for the study's path between São Paulo and Santiago.
+LINKS = {
+    "datacentre": Link(0.5, 1_000_000),
+    "broadband": Link(20, 100_000),
+    "study": Link(50),
+    "mobile": Link(60, 10_000, 0.005),
+    "intercontinental": Link(150, 100_000),
+    "satellite": Link(600, 10_000, 0.005),
+    "iot": Link(400, 100, 0.03),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seconds(Number):
+    """Takes `30s` and `2m` as well as a number."""
+
+    whole: bool = False
+
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        return super().choose(seconds(given) if isinstance(given, str) else given, offered)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Peer(Factor):
+    """Runners offer the addresses that their operator allows, and no other can be named."""
+
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        if isinstance(given, str) and given in offered:
+            return [given]
+        allowed = ", ".join(map(str, offered)) or "none"
+        raise ValueError(
+            f"{str(given)[:80]!r} is not allowed; the worker's operator lists peers "
+            f"in PQLAB_REMOTE_PEERS (now: {allowed})"
+        )
+
+    def accepts(self) -> str:
+        return "a host:port in the worker's PQLAB_REMOTE_PEERS"
+
+    def levels(self, offered: Offered) -> list[Level]:
+        return list(offered)
+
+
+def _is_shaped(case: Case) -> bool:
+    return case["network"] in ("emulated", "model")
+
+
+def _from_link(name: str) -> Callable[[Case], Level]:
+    return lambda case: LINKS[str(case["link"] or "study")]._asdict()[name]
+
+
+def _ca(name: str, help: str, default: str) -> AlgorithmChoice:
+    return AlgorithmChoice(name=name, help=help, kinds=("signature",), default=default)
+
+
+FACTORS = (
+    Choice(
+        name="protocol",
+        help="Our four handshakes, or stock TLS 1.3.",
+        options=("pqtls", "pqtls-cached", *BY_KEM, *STOCK),
+        default="pqtls",
+    ),
+    AlgorithmChoice(
+        name="key_exchange",
+        help="The ephemeral KEM. Any curve pairs with any post-quantum KEM, as in P-256+HQC-128.",
+        kinds=("kem",),
+        default="X25519MLKEM768",
+    ),
+    AlgorithmChoice(
+        name="authentication",
+        help="The certified key: a KEM for KEMTLS (ML-KEM-768), or else a signature (ML-DSA-65).",
+        kinds=("signature", "kem"),
+        default=lambda case: "ML-KEM-768" if case["protocol"] in BY_KEM else "ML-DSA-65",
+    ),
+    _ca("intermediate_ca", "Signs the leaf, and is sent with it.", "ML-DSA-65"),
+    _ca("root_ca", "Signs the intermediate, and is never sent.", "ML-DSA-87"),
+    Choice(
+        name="cipher_suite",
+        help="Record protection and the hash of the key schedule.",
+        options=(
+            "TLS_AES_128_GCM_SHA256",
+            "TLS_AES_256_GCM_SHA384",
+            "TLS_CHACHA20_POLY1305_SHA256",
+        ),
+        default="TLS_AES_128_GCM_SHA256",
+    ),
+    Flag(name="mutual", help="The client also has a chain, of the same kind.", default=False),
+    Flag(
+        name="reverify_cached",
+        help="Verify the cached chain again in every handshake, as the study did.",
+        default=False,
+        applies=lambda case: case["protocol"] in CACHED,
+    ),
+    Choice(
+        name="network",
+        help="What carries the records. Only emulated and model have a link to shape.",
+        options=("loopback", "emulated", "model", "remote"),
+        default="loopback",
+    ),
+    Peer(
+        name="peer",
+        help="For remote: where `pqlab peer` listens.",
+        applies=lambda case: case["network"] == "remote",
+    ),
+    Choice(
+        name="link",
+        help="Sets the defaults of the next three. Without it: 50 ms, unlimited and lossless.",
+        options=tuple(LINKS),
+        applies=_is_shaped,
+    ),
+    Number(
+        name="rtt_ms",
+        help="The round-trip time.",
+        minimum=0,
+        maximum=10_000,
+        whole=False,
+        default=_from_link("rtt_ms"),
+        applies=_is_shaped,
+    ),
+    Number(
+        name="bandwidth_kbps",
+        help="In each direction, counting IP and TCP headers.",
+        minimum=1,
+        maximum=100_000_000,
+        whole=False,
+        null_means="unlimited",
+        default=_from_link("bandwidth_kbps"),
+        applies=_is_shaped,
+    ),
+    Number(
+        name="loss",
+        help="The share of packets lost in each direction: 0.03 is 3%.",
+        minimum=0,
+        maximum=0.5,
+        whole=False,
+        default=_from_link("loss"),
+        applies=_is_shaped,
+    ),
+    Number(
+        name="initcwnd",
+        help="TCP's initial window at both ends, in segments of 1,448 bytes.",
+        minimum=1,
+        maximum=100,
+        default=10,
+        applies=_is_shaped,
+    ),
+    Choice(
+        name="congestion_control",
+        help="At both ends. The default is the system's on loopback, and otherwise reno.",
+        options=("reno", "cubic", "bbr", "system"),
+        default=lambda case: "system" if case["network"] == "loopback" else "reno",
+    ),
+    Number(
+        name="clients",
+        help="Clients at the same time. More than one makes a load test.",
+        minimum=1,
+        maximum=2048,
+        default=1,
+    ),
+    Seconds(
+        name="duration",
+        help="Seconds of load in each round; 2 by default with several clients.",
+        minimum=0.1,
+        maximum=3600,
+        null_means="one handshake at a time",
+        default=lambda case: None if case["clients"] == 1 else 2,
+    ),
+    Number(
+        name="response_bytes",
+        help="The page that every connection fetches.",
+        minimum=0,
+        maximum=64 << 20,
+        default=1024,
+    ),
+    Seconds(
+        name="deadline",
+        help="Seconds after which a connection is given up and counted as a failure.",
+        minimum=0.01,
+        maximum=3600,
+        default=30,
+    ),
+)

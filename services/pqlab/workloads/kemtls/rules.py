@@ -1,0 +1,111 @@
+"""Which cases of `kemtls` cannot be, which deserve a warning, and how long the others take."""
+
+import math
+from collections.abc import Iterator
+
+from pqlab.algorithms import pairs, registry
+from pqlab.workloads.definition import Step
+from pqlab.workloads.primitives import known_flaws, typical_seconds
+from pqlab_spec.catalog import Kind
+from pqlab_spec.common import Case
+from pqlab_spec.results import Doubt
+
+from .factors import BY_KEM, STOCK
+
+_RUSTLS_SIGNATURES = ("RSA-", "ECDSA-", "Ed25519", "ML-DSA-")
+# Seconds for key generation, encapsulation and decapsulation together.
+_SLOW_KEMS = {"HQC-128": 0.01, "HQC-192": 0.025, "HQC-256": 0.05}
+_HANDSHAKE_BYTES = 20_000
+
+_BIKE = Doubt(
+    kind="experimental",
+    message="liboqs claims only IND-CPA security for BIKE, and a long-term key needs IND-CCA.",
+    advice="Use these figures for cost only, or authenticate with ML-KEM or Classic McEliece.",
+)
+
+
+def refusal(case: Case) -> str | None:
+    return next(_impossible_algorithms(case), None) or next(_impossible_network(case), None)
+
+
+def _impossible_algorithms(case: Case) -> Iterator[str]:
+    protocol, authentication = case["protocol"], str(case["authentication"])
+    if _half(case, "key_exchange").startswith("Classic-McEliece-"):
+        yield (
+            "a Classic McEliece key (261 kB or more) cannot fit a key share (65,535 bytes); "
+            "it can serve as KEMTLS's `authentication`"
+        )
+    if protocol in BY_KEM and _is_only("signature", authentication):
+        yield "KEMTLS cannot authenticate by signature; choose a KEM, or the protocol pqtls"
+    if protocol not in BY_KEM and _is_only("kem", authentication):
+        yield (
+            "TLS cannot authenticate by KEM; choose a signature such as ML-DSA-65 or "
+            "ECDSA-P-256, or the protocol kemtls"
+        )
+    if authentication == "cross-rsdp-256-fast":
+        yield "a signature of 74,590 bytes cannot fit CertificateVerify (65,535 bytes)"
+    chain = (str(case[name]) for name in ("authentication", "intermediate_ca", "root_ca"))
+    if protocol in STOCK and not all(name.startswith(_RUSTLS_SIGNATURES) for name in chain):
+        yield "rustls takes only RSA, ECDSA, Ed25519 and ML-DSA in a chain; use the protocol pqtls"
+
+
+def _impossible_network(case: Case) -> Iterator[str]:
+    network = case["network"]
+    if network == "remote" and case["peer"] is None:
+        yield "remote needs a `peer`, which the worker's operator has put in PQLAB_REMOTE_PEERS"
+    if case["clients"] != 1 and case["duration"] is None:
+        yield "several clients need a `duration`"
+    if network == "model" and case["duration"] is not None:
+        yield "the model follows one connection; a load test needs loopback, emulated or remote"
+    if network == "model" and case["congestion_control"] != "reno":
+        yield "the model knows only reno; use the network emulated"
+
+
+def warnings(case: Case) -> list[Doubt]:
+    found = known_flaws(str(case["key_exchange"])) or known_flaws(str(case["authentication"]))
+    return [*found, _BIKE] if _half(case, "authentication").startswith("BIKE-") else found
+
+
+def steps(case: Case) -> list[Step]:
+    exchange = _exchange_seconds(case)
+    if case["duration"] is not None:
+        # Connections that began in time may finish, and they queue for the CPU and the link.
+        drain = exchange + _number(case, "clients") * _busy_seconds(case)
+        return [Step("load", typical_seconds=_number(case, "duration") + drain)]
+    # A lost packet is rare and dear, so its cost shows only in many samples.
+    return [Step("handshake", 3, min_samples=5 if case["loss"] else 1, typical_seconds=exchange)]
+
+
+def _exchange_seconds(case: Case) -> float:
+    windows = math.log2(1 + _bytes(case) / (1448 * (_number(case, "initcwnd") or 10)))
+    trips = 2.5 + windows
+    on_the_link = trips * _number(case, "rtt_ms") / 1e3 * (1 + 15 * _number(case, "loss"))
+    return min(on_the_link + _busy_seconds(case), _number(case, "deadline"))
+
+
+def _busy_seconds(case: Case) -> float:
+    """What one exchange takes of the CPU and of the link's capacity."""
+    kems = sum(_SLOW_KEMS.get(_half(case, name), 0) for name in ("key_exchange", "authentication"))
+    slow = typical_seconds("keygen", str(case["key_exchange"]))
+    slow += typical_seconds("sign", str(case["authentication"]))
+    kbps = _number(case, "bandwidth_kbps") or 10_000_000
+    return 0.001 + kems + slow + _bytes(case) * 8e-3 / kbps
+
+
+def _bytes(case: Case) -> float:
+    sends_mceliece = case["protocol"] == "kemtls" and "McEliece" in str(case["authentication"])
+    return _HANDSHAKE_BYTES + _number(case, "response_bytes") + 600_000 * sends_mceliece
+
+
+def _is_only(kind: Kind, name: str) -> bool:
+    """RSA is of both kinds, and an algorithm that we do not know may be."""
+    other: Kind = "kem" if kind == "signature" else "signature"
+    return bool(registry.identify(kind, name).family) and not registry.identify(other, name).family
+
+
+def _half(case: Case, factor: str) -> str:
+    return pairs.split(str(case[factor]))[1]
+
+
+def _number(case: Case, factor: str) -> float:
+    return float(case[factor] or 0)
