@@ -10,6 +10,7 @@ attempt() {
 
 if have micromamba; then
   attempt conda_env servers postgresql=18.6 redis-server=8.8.0
+  attempt conda_env openssl openssl=3.6.5
   attempt conda_env helm kubernetes-helm=4.2.0
 elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
   attempt apt_install postgresql redis-server
@@ -18,3 +19,8 @@ have curl || attempt apt_install curl
 
 # Only for `argo lint`, and it takes five minutes to compile, so a user's `make test` goes without.
 [ -z "${CI:-}" ] || attempt "$CHECKOUT/tools/cluster/build-argo.sh"
+
+# The test of a remote peer joins two network namespaces.
+if [ "$(uname)" = Linux ] && ! have ip; then
+  attempt apt_install iproute2
+fi

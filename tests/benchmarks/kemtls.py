@@ -13,6 +13,7 @@ STUDY = {
     "intermediate_ca": "P-384+Dilithium3",
     "root_ca": "P-521+Dilithium5",
 }
+LEVEL_1 = {"key_exchange": "P-256+BIKE-L1", "authentication": "P-256+Dilithium2"}
 MODELLED = {
     "pqtls": {},
     "kemtls-pdk": {"protocol": "kemtls-pdk"},
@@ -37,12 +38,16 @@ def _cpu():
             "results"
         ]
     ours, theirs = (
-        sum(pick(results, side, protocol=protocol)["mean"] for side in SIDES)
+        sum(pick(results, side, protocol=protocol)["median"] for side in SIDES)
         for protocol in matrix["protocol"]
     )
-    cryptography = sum(row["mean"] for row in results if row["part"])
+    cryptography = sum(row["median"] for row in results if row["part"])
     yield Figure("pqtls's CPU time over rustls's, both ends", ours / theirs, at_most=1.1)
     yield Figure("share of it that is cryptography", cryptography / ours, at_least=0.9)
+    found = measure(100, **STUDY | LEVEL_1)
+    cryptography = sum(median(values) for key, values in found.items() if isinstance(key, tuple))
+    share = cryptography / sum(median(found[side]) for side in SIDES)
+    yield Figure("the same with the study's fastest algorithms", share, at_least=0.9)
 
 
 def _link():

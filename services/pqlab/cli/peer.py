@@ -11,4 +11,4 @@ def become(address: str) -> NoReturn:
     runner = runners.BUNDLE / "pqlab-kemtls"
     if not runner.exists():
         raise NotFoundError("the kemtls runner is not installed; see `pqlab doctor`")
-    os.execv(runner, [runner, "peer", address])
+    os.execv(runner, [str(runner), "peer", address])

@@ -1,7 +1,7 @@
 # The KEMTLS study's experiment 2: KEMTLS-PDK against TLS with a cached certificate.
 name: KEMTLS-PDK against cached post-quantum TLS
 workload: kemtls
-rounds: 15
+rounds: 10
 min_samples: 2
 matrix:
   - protocol: kemtls-pdk

@@ -1,7 +1,7 @@
 # The KEMTLS study's experiment 1: KEMTLS against post-quantum TLS, over 50 ms.
 name: KEMTLS against post-quantum TLS
 workload: kemtls
-rounds: 20
+rounds: 15
 min_samples: 2
 matrix:
   - protocol: kemtls

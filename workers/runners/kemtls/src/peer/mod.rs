@@ -122,7 +122,10 @@ fn reach(peer: &str) -> Result<Reached> {
 }
 
 fn spawn(host: Ipv4Addr) -> Result<Reached> {
-    let mut command = process::Command::new(env::current_exe()?);
+    // An upgrade may have replaced the file that we were started from.
+    let program =
+        if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
+    let mut command = process::Command::new(program);
     command.args(["child", &format!("{host}:0")]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut process = Process(command.spawn().context("cannot start the server")?);
     let pipes = process.0.stdout.take().zip(process.0.stdin.take());

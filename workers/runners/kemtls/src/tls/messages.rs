@@ -41,7 +41,11 @@ impl Message {
         let limit = if header[0] == CERTIFICATE { MAX_CERTIFICATE } else { MAX_OTHER };
         Alert::DecodeError.unless(length <= limit, "a message is too long")?;
         let end = HEADER + length;
-        Ok((end <= buffer.len()).then(|| Self(buffer.drain(..end).collect())))
+        let message = buffer.get(..end).map(|bytes| Self(bytes.to_vec()));
+        if message.is_some() {
+            buffer.drain(..end);
+        }
+        Ok(message)
     }
 
     pub fn kind(&self) -> u8 {
