@@ -7,11 +7,11 @@ import re
 
 CURVES = ("X25519", "P-256", "P-384", "P-521")
 
-# The KEMTLS study's, and the standards that took over from its lattice schemes.
+# The KEMTLS study's.
 _USUAL = {
-    "P-256": "HQC-128 BIKE-L1 Classic-McEliece-348864 ML-KEM-512 Dilithium2 ML-DSA-44",
-    "P-384": "HQC-192 BIKE-L3 Classic-McEliece-460896 ML-KEM-768 Dilithium3 ML-DSA-65",
-    "P-521": "HQC-256 BIKE-L5 Classic-McEliece-6688128 ML-KEM-1024 Dilithium5 ML-DSA-87",
+    "P-256": "HQC-128 BIKE-L1 Classic-McEliece-348864 Dilithium2",
+    "P-384": "HQC-192 BIKE-L3 Classic-McEliece-460896 Dilithium3",
+    "P-521": "HQC-256 BIKE-L5 Classic-McEliece-6688128 Dilithium5",
 }
 
 

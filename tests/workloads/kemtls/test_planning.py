@@ -81,8 +81,8 @@ def test_any_pair_can_be_named_but_a_plain_glob_takes_only_the_usual_ones():
     assert algorithms("p384_hqc256") == ["P-384+HQC-256"]
     assert len(algorithms("*+HQC-128")) == 4
     assert algorithms("*HQC-128") == ["HQC-128", "P-256+HQC-128"]
-    assert len([name for name in algorithms("*") if "+" in name]) == 12
-    assert len(algorithms({"family": "hybrid"})) == 15
+    assert len([name for name in algorithms("*") if "+" in name]) == 9
+    assert len(algorithms({"family": "hybrid"})) == 12
     assert len(algorithms("*SPHINCS+*", "signature")) == 12
 
 
