@@ -97,7 +97,7 @@ def test_a_pair_is_never_taken_for_the_ietf_group():
         ("kemtls-primitives", [9, 3]),
         ("kemtls-full", [12]),
         ("kemtls-cached", [18]),
-        ("kemtls-load", [12]),
+        ("kemtls-load", [4]),
         ("tls-migration", [36]),
     ],
 )
