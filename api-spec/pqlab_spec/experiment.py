@@ -105,6 +105,7 @@ class Preview(BaseModel):
     cases: list[Case]
     comparisons: int
     skipped: list[Skipped]
+    notes: list[str]
     estimated_seconds: float = Field(description="A rough time for one target with one worker.")
 
 

@@ -106,6 +106,7 @@ class Results(BaseModel):
     comparisons: list[Comparison]
     failures: list[Failure]
     skipped: list[Skipped]
+    notes: list[str] = []
     provenance: list[Provenance]
 
 

@@ -120,6 +120,11 @@ def test_a_factor_that_does_not_apply_is_null_and_its_cases_merge(travel):
     assert cases == [{"by": "foot", "wheels": None, "replicate": 1}]
 
 
+def test_a_factor_that_applies_to_no_case_is_pointed_out(travel):
+    assert "wheels was ignored" in travel(matrix={"wheels": 3}).notes[0]
+    assert travel(matrix={"by": ["foot", "car"], "wheels": 3}).notes == []
+
+
 def test_an_impossible_case_is_refused_when_named_and_skipped_when_globbed(travel):
     with pytest.raises(BadInputError, match="by car, wheels 1: it tips over"):
         travel(matrix={"by": "car", "wheels": 1})

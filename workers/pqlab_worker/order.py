@@ -8,6 +8,7 @@ from pqlab_spec.common import MAX_SAMPLES_PER_BLOCK
 from pqlab_spec.jobs import LeasedCase, Operation
 
 PASSES = 10
+SLICE_NS = 1_000_000
 # Cases that are set up at the same time, unless more than this are compared with one another.
 BATCH_SIZE = 16
 # A sample this long hides a cold cache, and warming up for it would double its cost.
@@ -57,13 +58,14 @@ def cut(case: LeasedCase, operation: Operation, cost_ns: float) -> list[Slice]:
     """The number of samples is fixed beforehand: stopping on the clock would bias the mean of an
     operation whose time varies."""
     affordable = round(operation.budget_ns / max(cost_ns, 1))
+    most = min(max(operation.budget_ns // SLICE_NS, 3), PASSES)
     # Another case ran just before each slice. Where it is cheap, one call brings ours back.
-    rewarm = int(affordable >= 5 * PASSES)
+    rewarm = int(affordable >= 5 * most)
     # The first slice of a new process needs more than that.
-    first_warmup = max(affordable // (2 * PASSES), 1) if cost_ns < SLOW_NS else 0
-    timed = affordable - first_warmup - rewarm * (PASSES - 1)
+    first_warmup = max(affordable // 20, 1) if cost_ns < SLOW_NS else 0
+    timed = affordable - first_warmup - rewarm * (most - 1)
     total = min(max(timed, operation.min_samples), MAX_SAMPLES_PER_BLOCK)
-    count = min(PASSES, total)
+    count = min(most, total)
     return [
         Slice(case, operation, rewarm if position else first_warmup, (total + position) // count)
         for position in range(count)

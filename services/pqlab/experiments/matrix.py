@@ -24,6 +24,12 @@ def identity(case: Case) -> tuple[Level, ...]:
     return tuple(case.values())
 
 
+def ignored(cells: Sequence[Cell]) -> list[str]:
+    """Factors that were given a level and are null in every case, which is likely a slip."""
+    given = {name: None for c in cells for name, level in c.explicit.items() if level is not None}
+    return [name for name in given if all(cell.case[name] is None for cell in cells)]
+
+
 def listed(place: str, given: object) -> list[tuple[str, object]]:
     """One value or a list of them, each with its place in the file."""
     if not isinstance(given, list):

@@ -18,7 +18,7 @@ from pqlab_spec.experiment import ExperimentSpec, Preview, Skipped, seconds
 from pqlab_spec.jobs import LeasedCase, Operation
 
 from . import baselines
-from .matrix import Space
+from .matrix import Space, ignored
 
 # A job pays for a pod and a rehearsal, so it is not made smaller than this.
 MIN_ROUNDS_PER_JOB = 5
@@ -39,6 +39,7 @@ class Plan(BaseModel):
     twins: list[int | None]
     baseline_target: str | None
     skipped: list[Skipped]
+    notes: list[str]
 
     def shares(self, settings: Settings) -> Iterator[Share]:
         """By target, then by rounds; never by case, so that comparisons stay paired."""
@@ -78,6 +79,7 @@ class Plan(BaseModel):
             cases=self.cases,
             comparisons=within + across,
             skipped=self.skipped,
+            notes=self.notes,
             # The rehearsal and the uploads add about a fifth.
             estimated_seconds=max(1.2 * one_round * spec.rounds, seconds(spec.spread)),
         )
@@ -128,6 +130,7 @@ def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
         twins=twins,
         baseline_target=baseline_target,
         skipped=skipped,
+        notes=[f"{name} was ignored: it applies to none of the cases." for name in ignored(cells)],
     )
 
 

@@ -62,6 +62,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
         comparisons=comparisons.compare_all(planned, estimates),
         failures=_failures(session, row.id, planned, failed),
         skipped=planned.skipped,
+        notes=planned.notes,
         provenance=_provenance(rounds),
     )
 

@@ -173,6 +173,7 @@ def _notes(results: Results, name: CaseNames) -> Iterator[str]:
         yield f"{library}: {listing}"
     yield from dict.fromkeys(note for result in results.results for note in result.details.notes)
     yield from _skipped_notes(results.skipped)
+    yield from results.notes
     if results.statistics == "study":
         yield _STUDY_STATISTICS
     if any(result.ci and not result.exact for result in results.results):
@@ -198,5 +199,5 @@ def render_preview(preview: Preview) -> Iterator[RenderableType]:
     )
     if len(shown) < len(preview.cases):
         yield f"and {len(preview.cases) - len(shown):,} more; --format csv lists them all"
-    yield from map(Text, _skipped_notes(preview.skipped))
+    yield from map(Text, [*_skipped_notes(preview.skipped), *preview.notes])
     yield ""
