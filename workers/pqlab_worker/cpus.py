@@ -33,7 +33,7 @@ def confined_to(cpus: list[int]) -> Iterator[None]:
 
 
 class Placement:
-    """The idlest CPU for the runners, and the others for the worker."""
+    """The idlest fast CPU for the runners, and the others for the worker."""
 
     def __init__(self) -> None:
         self.allowed = allowed()
@@ -42,10 +42,11 @@ class Placement:
         busy = {cpu: now.busy - before[cpu].busy for cpu, now in host.cpu_times().items()}
         # On a tie the last wins, since the first handles most interrupts.
         ranked = sorted(self.allowed, key=lambda cpu: (round(busy.get(cpu, 0), 2), -cpu))
-        self.runners = ranked[:1]
+        self.runners = host.fastest(ranked)[:1]
         # Under a quota of one CPU, a worker that ran beside its runner would get both throttled.
         limit = host.cpu_limit()
-        self.worker = self.runners if limit is not None and limit < 2 else ranked[1:]
+        others = [cpu for cpu in ranked if cpu not in self.runners]
+        self.worker = self.runners if limit is not None and limit < 2 else others
 
     @contextmanager
     def reserved(self, interrupt: Callable[[], None]) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """What this machine is, and what else it does while a round is measured."""
 
+import math
 import os
 import platform
 import re
@@ -20,9 +21,13 @@ _FEATURES = re.compile(r"adx|v?aes|asimd|avx|bmi|gfni|neon|v?pclmul|pmull|popcnt
 
 def probe(allowed: list[int]) -> Host:
     """`allowed` are the CPUs that this process may use; empty where runners cannot be pinned."""
-    governor = _read(_CPUS / f"cpu{allowed[-1]}/cpufreq/scaling_governor") if allowed else ""
+    cpu = fastest(allowed)[-1] if allowed else 0
+    governor = _read(_CPUS / f"cpu{cpu}/cpufreq/scaling_governor")
+    chip = hardware(_read(Path("/proc/cpuinfo")) or _darwin_cpuinfo(), cpu)
+    if allowed and cpu not in fastest(list(range(chip.cpus))):
+        chip.model += ", on its slower cores"
     return Host(
-        hardware=hardware(_read(Path("/proc/cpuinfo")) or _darwin_cpuinfo()),
+        hardware=chip,
         kernel=f"{platform.system()} {platform.release()}",
         governor=governor or None,
         cpu_limit=cpu_limit(),
@@ -32,8 +37,24 @@ def probe(allowed: list[int]) -> Host:
     )
 
 
-def hardware(cpuinfo: str) -> Hardware:
-    pairs = (line.partition(":") for line in cpuinfo.split("\n\n")[0].splitlines())
+def fastest(cpus: list[int]) -> list[int]:
+    """Without the efficiency cores of a chip that has two kinds, which must never be mixed."""
+
+    def speed(cpu: int) -> int:
+        files = ("cpu_capacity", "cpufreq/cpuinfo_max_freq")
+        return math.prod(int(_read(_CPUS / f"cpu{cpu}" / file) or 1) for file in files)
+
+    speeds = {cpu: speed(cpu) for cpu in cpus}
+    # Cores of one kind differ by a few percent in how far they may boost.
+    return [cpu for cpu in cpus if speeds[cpu] >= 0.85 * max(speeds.values())]
+
+
+def hardware(cpuinfo: str, cpu: int = 0) -> Hardware:
+    sections = cpuinfo.split("\n\n")
+    own = next(
+        (each for each in sections if re.match(rf"processor\s*: {cpu}\n", each)), sections[0]
+    )
+    pairs = (line.partition(":") for line in own.splitlines())
     fields = {name.strip(): value.strip() for name, _, value in pairs}
     flags = (fields.get("flags") or fields.get("Features", "")).split()
     # A hypervisor may give many chips one name, and Arm kernels give none: the numbers differ.
