@@ -10,6 +10,9 @@ from pydantic import BaseModel, ValidationError
 from . import API_PREFIX
 from .common import Problem
 
+# What a proxy may answer, in words of its own, while the API behind it is away.
+_WHILE_RESTARTING = (404, 408, 429)
+
 
 class UnavailableError(Exception):
     """The server, or something behind it, is down. The same request may work later."""
@@ -71,4 +74,6 @@ def _problem(response: httpx.Response) -> Problem:
         return Problem.model_validate_json(response.read())
     except ValidationError:
         detail = f"{response.url} answered {response.status_code} {response.reason_phrase}"
+        if response.status_code in _WHILE_RESTARTING:
+            raise UnavailableError(detail) from None
         return Problem(title=response.reason_phrase, status=response.status_code, detail=detail)

@@ -69,3 +69,9 @@ def test_a_workflow_that_argo_never_saw_says_so():
     state = argo.state_of({"metadata": {"creationTimestamp": "2026-01-01T00:00:00Z"}})
     assert state == LaunchState("active", state.reason)
     assert "is its controller running?" in state.reason
+
+
+def test_a_pod_whose_secret_never_came_is_launched_again():
+    message = 'CreateContainerConfigError: secret "pqlab-1-0" not found'
+    pod = {"type": "Pod", "phase": "Pending", "message": message, "startedAt": "2026-01-01T00:00Z"}
+    assert argo.state_of({"status": {"phase": "Running", "nodes": {"0": pod}}}).phase == "gone"

@@ -5,7 +5,7 @@ import pytest
 from pqlab.errors import BadInputError, ConflictError, GoneError
 from pqlab.scheduling import leases
 from pqlab_spec.jobs import CaseNote, Chunk
-from tests.support.lab import block
+from tests.support.lab import block, claim_for
 
 
 def medians(lab, experiment):
@@ -113,3 +113,17 @@ def test_a_job_that_kills_every_worker_is_given_up(lab):
     found = lab.results(experiment)
     assert found.status == "failed"
     assert "8 workers in a row" in found.failures[0].reason
+
+
+def test_just_after_an_outage_an_expired_lease_is_left_to_its_holder(lab):
+    lab.submit(), lab.claim(), lab.expire_leases()
+    lab.control.note_outage()
+    assert lab.claim() is None
+
+
+def test_a_worker_without_the_runner_does_not_take_over_measured_rounds(lab):
+    lab.submit()
+    lab.upload(lab.claim(), 0)
+    lab.expire_leases()
+    assert lab.control.claim_next(claim_for().model_copy(update={"runners": []})) is None
+    assert lab.claim()

@@ -47,7 +47,7 @@ def test_a_large_round_goes_up_in_chunks_and_only_the_last_ends_it():
     blocks = [block(index, [1] * 1000) for index in range(500)]
     end = RoundEnd(blocks=500, conditions={}, notes=[])
     chunks = list(uplink.chunks(Round(0, blocks, end), fence=1))
-    assert [chunk.end for chunk in chunks] == [None, None, end]
+    assert [chunk.end for chunk in chunks] == [None] * 7 + [end]
     assert [each for chunk in chunks for each in chunk.blocks] == blocks
 
 
@@ -57,3 +57,12 @@ def test_the_testbed_follows_the_chip_and_not_its_kernel_flags():
 
     assert testbed(1, "avx2 aes") == testbed(1, "aes ibrs avx2")
     assert len({testbed(1, "avx2"), testbed(2, "avx2"), testbed(1, "avx2 avx512f")}) == 3
+
+
+def test_efficiency_cores_are_avoided_and_make_another_testbed(tmp_path, monkeypatch):
+    for cpu, kilohertz in enumerate([5_000_000, 4_800_000, 3_600_000]):
+        (tmp_path / f"cpu{cpu}/cpufreq").mkdir(parents=True)
+        (tmp_path / f"cpu{cpu}/cpufreq/cpuinfo_max_freq").write_text(str(kilohertz))
+    monkeypatch.setattr(host, "_CPUS", tmp_path)
+    assert host.fastest([2, 1, 0]) == [1, 0]
+    assert host.probe([2]).hardware.testbed() != host.probe([0, 2]).hardware.testbed()

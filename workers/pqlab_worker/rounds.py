@@ -122,6 +122,8 @@ class Bench:
                         raise answers.RunnerError(said.fault)
                     taken.append((piece, answers.accept(request, said.lines[position])))
                 except answers.CaseError as error:
+                    # A signal that stops the worker may have reached its runner too.
+                    self._interrupt()
                     self._fail(piece.case, str(error))
                     if isinstance(error, answers.RunnerError):
                         self._close_runners()

@@ -11,8 +11,8 @@ from pqlab_spec.jobs import Block, Chunk, Holder, Lease
 
 from .rounds import Round
 
-# About 2 MB of JSON.
-VALUES_PER_CHUNK = 200_000
+# Under the 1 MB of JSON that many proxies allow.
+VALUES_PER_CHUNK = 70_000
 # A series costs as much JSON as this many values.
 _SERIES_OVERHEAD = 15
 

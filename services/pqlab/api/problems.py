@@ -52,6 +52,7 @@ async def _answer(request: Request, error: Exception) -> Response:
         return problem(error.status_code, error.detail, headers=error.headers)
     if isinstance(error, UNAVAILABLE):
         log.warning("the database is unavailable: %s", getattr(error, "orig", error))
+        request.app.state.control.note_outage()
         detail = "the database is unavailable; try again shortly"
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers={"Retry-After": "5"})
     if type(error) in _STATUSES:

@@ -22,6 +22,7 @@ from .launcher import LaunchedJob, LauncherUnavailableError, LaunchState
 _API_VERSION = "argoproj.io/v1alpha1"
 _TIMEOUT = 10
 _CONTROLLER_SILENT = timedelta(seconds=15)
+_SECRET_OVERDUE = timedelta(seconds=60)
 # A pod passes through these on every ordinary start.
 _ROUTINE = ("PodInitializing", "ContainerCreating")
 
@@ -122,6 +123,8 @@ def state_of(found: dict[str, Any]) -> LaunchState:
         age = now() - datetime.fromisoformat(found["metadata"]["creationTimestamp"])
         silent = "Argo has not picked up the Workflow; is its controller running?"
         return LaunchState("active", silent if age > _CONTROLLER_SILENT else None)
+    if any(map(_lacks_its_secret, pods)):
+        return LaunchState("gone", "its launch was cut short before the Secrets were made")
     if any(pod.get("phase") == "Running" for pod in pods):
         return LaunchState("active")
     if any(" lock" in node.get("message", "") for node in nodes if node["phase"] == "Pending"):
@@ -131,6 +134,12 @@ def state_of(found: dict[str, Any]) -> LaunchState:
     if failures:
         return LaunchState("active", f"a pod failed and will be tried again: {failures[-1]}")
     return LaunchState("active")
+
+
+def _lacks_its_secret(pod: dict[str, Any]) -> bool:
+    message = pod.get("message", "")
+    stuck = pod.get("phase") == "Pending" and "secret" in message and "not found" in message
+    return stuck and now() - datetime.fromisoformat(pod["startedAt"]) > _SECRET_OVERDUE
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
@@ -28,6 +29,13 @@ class ControlPlane:
         self.settings, self.database = settings, database
         self._events = wiring.events(settings, listen=True)
         self._tasks = wiring.tasks(settings, database, self._events, is_server)
+        self._takeovers_from = 0.0
+        if is_server:
+            self.note_outage()
+
+    def note_outage(self) -> None:
+        """Leases expired through no fault of their holders, who get two heartbeats to be heard."""
+        self._takeovers_from = time.monotonic() + self.settings.lease_seconds / 3
 
     def close(self) -> None:
         """Call while the API still answers, so that child workers can hand in their rounds."""
@@ -75,8 +83,9 @@ class ControlPlane:
         return next(filter(None, (self.claim(job_id, request) for job_id in candidates)), None)
 
     def claim(self, job_id: str, request: Claim) -> Lease | None:
+        may_take_over = time.monotonic() >= self._takeovers_from
         with self.database.writing() as session:
-            lease = leases.claim(session, self.settings, job_id, request)
+            lease = leases.claim(session, self.settings, job_id, request, may_take_over)
         if lease:
             identifiers = {"experiment_id": lease.experiment_id, "job_id": job_id}
             log.info("claimed by %s", request.worker, extra=identifiers)

@@ -10,16 +10,26 @@ from pqlab.settings import Settings
 from pqlab.store import experiments, measurements
 from pqlab.store.tables import ExperimentRow, JobRow, LeaseRow, RoundRow, now
 from pqlab_spec.experiment import UNFINISHED, seconds
-from pqlab_spec.jobs import Chunk, Claim, Lease
+from pqlab_spec.jobs import Chunk, Claim, Lease, LeasedCase
 
 # A job that has cost this many workers without giving a round is what kills them.
 MAX_FRUITLESS_CLAIMS = 8
 
 
-def claim(session: Session, settings: Settings, job_id: str, request: Claim) -> Lease | None:
+def claim(
+    session: Session, settings: Settings, job_id: str, request: Claim, may_take_over: bool
+) -> Lease | None:
     """None if another worker holds the job, or it has ended."""
     experiment, job = experiments.lock_job(session, job_id)
-    if job.status not in UNFINISHED or (job.lease_expires_at and job.lease_expires_at > now()):
+    if job.status not in UNFINISHED:
+        return None
+    if job.lease_expires_at and (job.lease_expires_at > now() or not may_take_over):
+        return None
+    planned = plan.load(session, experiment.id)
+    failed = measurements.failures(session, experiment.id)
+    cases = [case for case in planned.leased_cases() if (job.pool, case.index) not in failed]
+    # A worker that lacks a runner would fail cases that already have good rounds.
+    if job.rounds_done and request.pool and not _covers(request, experiment.workload, cases):
         return None
     if job.fruitless_claims >= MAX_FRUITLESS_CLAIMS:
         reason = f"{job.fruitless_claims} workers in a row took the job and gave no round"
@@ -47,8 +57,6 @@ def claim(session: Session, settings: Settings, job_id: str, request: Claim) -> 
             },
         )
     )
-    planned = plan.load(session, experiment.id)
-    failed = measurements.failures(session, experiment.id)
     done = measurements.round_numbers(session, job.id)
     return Lease(
         job_id=job.id,
@@ -59,7 +67,7 @@ def claim(session: Session, settings: Settings, job_id: str, request: Claim) -> 
         seed=planned.spec.seed or 0,
         rounds=[number for number in _rounds(job) if number not in done],
         round_interval_seconds=seconds(planned.spec.spread) / max(planned.spec.rounds - 1, 1),
-        cases=[case for case in planned.leased_cases() if (job.pool, case.index) not in failed],
+        cases=cases,
     )
 
 
@@ -104,6 +112,10 @@ def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> Experime
     if job.rounds_done == job.rounds:
         lifecycle.end_jobs(session, experiment, [job], "finished")
     return experiment
+
+
+def _covers(request: Claim, workload: str, cases: list[LeasedCase]) -> bool:
+    return all(any(r.covers(workload, case.factors) for r in request.runners) for case in cases)
 
 
 def _rounds(job: JobRow) -> range:
