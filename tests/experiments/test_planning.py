@@ -22,6 +22,11 @@ def test_spellings_of_one_algorithm_merge_but_kyber_is_not_ml_kem():
     assert algorithms(spellings, "KEM") == ["ML-KEM-768", "Kyber768", "P-256"]
 
 
+def test_a_whole_number_may_be_written_as_text():
+    made = planned(workload="signature", matrix={"algorithm": "Ed25519", "message_size": "1_000"})
+    assert made.cases[0]["message_size"] == 1000
+
+
 def test_globs_and_selectors():
     assert algorithms("ml-kem-*") == ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"]
     assert algorithms({"family": "Lattice", "level": 3}, "signature") == ["Dilithium3", "ML-DSA-65"]

@@ -32,8 +32,10 @@ def test_the_same_experiment_however_it_was_saved(content):
 
 
 def test_yaml_1_1_surprises_stay_text():
-    (spec,) = reading.read(b"{name: no, workload: kem, matrix: {}, labels: {On: 2026-01-02, v: 3}}")
-    assert (spec.name, spec.labels) == ("no", {"On": "2026-01-02", "v": "3"})
+    (spec,) = reading.read(
+        b"{name: no, workload: kem, matrix: {}, labels: {On: 2026-01-02, v: 03}}"
+    )
+    assert (spec.name, spec.labels) == ("no", {"On": "2026-01-02", "v": "03"})
 
 
 @pytest.mark.parametrize(

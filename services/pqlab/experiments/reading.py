@@ -102,8 +102,10 @@ def _scalar(text: str) -> Any:
         return _WORDS[text.lower()]
     if not _NUMBER.fullmatch(text):
         return text
-    digits = text.replace("_", "")
-    return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+    if not text.lstrip("+-").replace("_", "").isdigit():
+        return float(text.replace("_", ""))
+    # 0123 or 2025_01 may be a label, so it stays text. Whoever wants a number reads it as one.
+    return int(text) if "_" not in text and str(int(text)) == text else text
 
 
 def _line(mark: Any) -> str:

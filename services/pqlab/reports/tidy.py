@@ -69,11 +69,12 @@ def as_csv(table: Sequence[Row]) -> str:
 
 
 def _comparison(comparison: Comparison | None) -> Row:
-    figures = ("baseline_target", "ratio", "difference", "p", "verdict")
+    figures = ("baseline_target", "baseline_testbed", "ratio", "difference", "p", "verdict")
     return {
         "baseline": _pairs(comparison.baseline) if comparison else None,
         **{name: getattr(comparison, name, None) for name in figures},
         **_bounds("ratio", comparison.ci if comparison else None),
+        "ratio_warnings": comparison and " ".join(each.kind for each in comparison.warnings),
     }
 
 

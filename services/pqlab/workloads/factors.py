@@ -1,5 +1,6 @@
 """The kinds of factor, each of which turns what a user wrote into levels."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -53,6 +54,8 @@ class Number(Factor):
     def choose(self, given: object, offered: Offered) -> list[Level]:
         if given is None and self.null_means:
             return [None]
+        if isinstance(given, str) and re.fullmatch(r"[+-]?[0-9]{1,18}(_[0-9]{1,18}){0,6}", given):
+            given = int(given)
         if (
             isinstance(given, bool)
             or not isinstance(given, int | float)
