@@ -111,8 +111,9 @@ def test_an_experiment_that_cannot_start_says_why(release):
     imageless = api.submit(**PAIR, targets="cramped")
     assert "localhost/absent:dev" in api.waiting(imageless, "ErrImageNeverPull")
     api.post(f"/experiments/{imageless}/cancel")
-    release.kubectl("delete", "workflowtemplate", name)  # the next upgrade makes it anew
     assert_nothing_is_left(release)
+    release.kubectl("delete", "workflowtemplate", name)
+    release.deploy()  # makes it anew
 
 
 def test_with_argo_down_a_submission_waits_and_says_why(release):
