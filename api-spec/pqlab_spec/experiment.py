@@ -78,7 +78,7 @@ class ExperimentSpec(Request):
         1, description="Of each operation, each round."
     )
     block_time: Annotated[str, _duration_between("100us", "10m")] = Field(
-        "10ms", description="Time given to each operation of each case, each round."
+        "5ms", description="Time given to each operation of each case, each round."
     )
     timeout: Annotated[str, _duration_between("100ms", "1d")] = Field(
         "2m", description="A runner that is silent for this long fails its case."

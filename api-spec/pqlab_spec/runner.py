@@ -8,6 +8,9 @@ from .common import MAX_SAMPLES_PER_BLOCK, Case, Level, Report, Request, Source,
 
 PROTOCOL = 1
 
+# As `Text`, but checked without a call into Python: a round has tens of thousands of these.
+_Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=200)]
+
 
 class Describe(BaseModel):
     op: Literal["describe"] = "describe"
@@ -61,8 +64,8 @@ class Measure(BaseModel):
 
 
 class Series(Request):
-    metric: Text
-    part: dict[Text, Text] = {}
+    metric: _Name
+    part: dict[_Name, _Name] = {}
     unit: Unit
     source: Source = "measured"
     values: list[Annotated[float, Field(ge=0, le=1e18)]] = Field(
@@ -70,7 +73,8 @@ class Series(Request):
     )
 
     def key(self) -> tuple[str, tuple[tuple[str, str], ...], Unit, Source]:
-        return self.metric, tuple(sorted(self.part.items())), self.unit, self.source
+        part = tuple(sorted(self.part.items())) if self.part else ()
+        return self.metric, part, self.unit, self.source
 
 
 class Check(Request):

@@ -13,7 +13,7 @@ from tests.support.release import Release
 
 JOB = {"workload": "kem", "matrix": {"algorithm": "ML-KEM-768"}, "rounds": 30}
 METRICS = ("keygen", "encaps", "decaps")
-ALTERNATIONS = 16
+ALTERNATIONS = 15
 
 
 def figures():

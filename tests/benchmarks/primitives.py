@@ -60,7 +60,7 @@ def outside(pqlab):
     server.http.post("/leases", content=worker._claim.model_dump_json()).raise_for_status()
     matrix = {"algorithm": ["X25519", "P-256", "ML-KEM-*"], "replicate": list(range(20))}
     baseline = {"algorithm": "X25519"}
-    server.submit(workload="kem", matrix=matrix, baseline=baseline, targets="bench", rounds=10)
+    server.submit(workload="kem", matrix=matrix, baseline=baseline, targets="bench")
     with (
         patch.object(Bench, "_blocks", counting),
         patch.object(worker, "_hold", holding),

@@ -17,10 +17,16 @@ WIDTH = 4 + len(_POINTS)
 def summarise(values: Array) -> Array:
     ordered = np.sort(values)
     count = len(ordered)
-    median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
-    # Exactly zero for a constant, which rounding in the mean would spoil.
-    mean, variance = (median, 0) if ordered[0] == ordered[-1] else (ordered.mean(), ordered.var())
-    return np.concatenate(([count, mean, variance, median], ordered[(_POINTS * count).astype(int)]))
+    summary = np.full(WIDTH, ordered[0])
+    # A constant's variance is exactly zero, which rounding in the mean would spoil.
+    summary[COUNT], summary[VARIANCE] = count, 0
+    if ordered[0] != ordered[-1]:
+        summary[MEAN] = ordered.sum() / count
+        deviations = ordered - summary[MEAN]
+        summary[VARIANCE] = (deviations * deviations).sum() / count
+        summary[MEDIAN] = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+        summary[4:] = ordered[(_POINTS * count).astype(int)]
+    return summary
 
 
 @dataclass(frozen=True)
