@@ -151,7 +151,7 @@ def test_the_estimate_warns_of_a_long_run():
 
 def test_a_block_whose_cost_depends_on_the_draw_has_a_fixed_size():
     cases = chain_plan(topology=["line", "vcube"], crashed=1).leased_cases()
-    assert [case.operations[0].budget_ns for case in cases] == [0, 10_000_000]
+    assert [case.operations[0].budget_ns for case in cases] == [0, 5_000_000]
 
 
 def test_the_study_preset_has_the_studys_cases_and_protocol():
