@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from pqlab.errors import ConflictError
 from pqlab.settings import Settings
-from pqlab.store import experiments, measurements, pools
+from pqlab.store import experiments, levels, measurements, pools
 from pqlab.store.tables import ExperimentRow, JobRow, PlanRow, now
 from pqlab_spec.experiment import UNFINISHED, ExperimentSpec
 from pqlab_spec.jobs import JobStatus
@@ -38,6 +38,7 @@ def submit(
     session.add(row)
     session.flush()
     session.add(PlanRow(experiment_id=row.id, document=planned.model_dump_json()))
+    levels.index(session, row.id, planned.cases)
     session.add_all(
         JobRow(id=f"{row.id}-{number}", experiment_id=row.id, **vars(share))
         for number, share in enumerate(planned.shares(settings))

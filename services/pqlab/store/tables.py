@@ -69,6 +69,15 @@ class PlanRow(Base):
     document: Mapped[str]
 
 
+class LevelRow(Base):
+    """A name that is a level in some case of the experiment."""
+
+    __tablename__ = "levels"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+
+
 class AnalysisRow(Base):
     """The results of a finished experiment: a cache, which its blocks can always rebuild."""
 

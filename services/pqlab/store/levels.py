@@ -1,0 +1,29 @@
+"""The index of the names among each experiment's levels, such as its algorithms."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from pqlab_spec.common import Case, printable
+
+from .tables import ExperimentRow, LevelRow
+
+
+def index(session: Session, experiment_id: str, cases: Iterable[Case]) -> None:
+    names = {level for case in cases for level in case.values() if isinstance(level, str)}
+    session.add_all(LevelRow(name=name, experiment_id=experiment_id) for name in names)
+
+
+def finished_with(
+    session: Session, workload: str, wanted: Iterable[Collection[str]], limit: int
+) -> Sequence[str]:
+    """The ids of the newest experiments with results that have one name of each collection."""
+    query = select(ExperimentRow.id).where(
+        ExperimentRow.workload == printable(workload),
+        ExperimentRow.status.in_(("succeeded", "partial", "cancelled")),
+    )
+    for names in wanted:
+        having = select(LevelRow.experiment_id).where(LevelRow.name.in_([*map(printable, names)]))
+        query = query.where(ExperimentRow.id.in_(having))
+    return session.scalars(query.order_by(ExperimentRow.number.desc()).limit(limit)).all()
