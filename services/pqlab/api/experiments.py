@@ -76,10 +76,15 @@ def list_experiments(
     cursor: str | None = None,
     status: Status | None = None,
     workload: str | None = None,
+    q: Annotated[str | None, Query(description="Words of its id, name, labels or levels.")] = None,
+    target: str | None = None,
+    label: Annotated[str | None, Query(description="As KEY=VALUE.")] = None,
 ) -> ExperimentPage:
     """Newest first."""
     with control.database.reading() as session:
-        return progress.page(session, limit, cursor, status, workload)
+        return progress.page(
+            session, limit, cursor, status, workload, words=q, target=target, label=label
+        )
 
 
 @router.get("/{experiment_id}", dependencies=[VIEWER])

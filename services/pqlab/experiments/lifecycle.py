@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from pqlab.errors import ConflictError
 from pqlab.settings import Settings
-from pqlab.store import experiments, levels, measurements, pools
+from pqlab.store import experiments, levels, measurements, pools, search
 from pqlab.store.tables import ExperimentRow, JobRow, PlanRow, now
 from pqlab_spec.experiment import UNFINISHED, ExperimentSpec
 from pqlab_spec.jobs import JobStatus
@@ -35,6 +35,7 @@ def submit(
         idempotency_key=idempotency_key,
         request_digest=request_digest,
     )
+    row.keywords = search.keywords(row.id, planned.spec, planned.cases)
     session.add(row)
     session.flush()
     session.add(PlanRow(experiment_id=row.id, document=planned.model_dump_json()))

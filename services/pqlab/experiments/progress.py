@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from pqlab.errors import BadInputError
 from pqlab.store import experiments
+from pqlab.store.search import Filter
 from pqlab.store.tables import ExperimentRow, PoolRow, now
 from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentPage, ExperimentSpec, Status
 from pqlab_spec.jobs import Job
@@ -19,12 +20,21 @@ def of(session: Session, experiment_id: str) -> Experiment:
 
 
 def page(
-    session: Session, limit: int, cursor: str | None, status: Status | None, workload: str | None
+    session: Session,
+    limit: int,
+    cursor: str | None,
+    status: Status | None,
+    workload: str | None,
+    *,
+    words: str | None = None,
+    target: str | None = None,
+    label: str | None = None,
 ) -> ExperimentPage:
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
         raise BadInputError("cursor", "must be the next_cursor of an earlier page")
     before = None if cursor is None else int(cursor)
-    rows = experiments.newest_first(session, limit + 1, before, status, workload)
+    wanted = Filter(status, workload, words, target, label)
+    rows = experiments.newest_first(session, limit + 1, before, wanted)
     return ExperimentPage(
         items=[_view(session, row) for row in rows[:limit]],
         next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,

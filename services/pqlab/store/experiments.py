@@ -5,6 +5,7 @@ there is no order of locks to get wrong.
 """
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
@@ -13,6 +14,7 @@ from pqlab.errors import NotFoundError
 from pqlab_spec.common import printable
 from pqlab_spec.experiment import UNFINISHED, Status
 
+from .search import Filter
 from .tables import ExperimentRow, JobRow, now
 
 
@@ -31,16 +33,24 @@ def by_idempotency_key(session: Session, key: str) -> ExperimentRow | None:
 
 
 def newest_first(
-    session: Session, limit: int, before: int | None, status: Status | None, workload: str | None
+    session: Session, limit: int, before: int | None, wanted: Filter
 ) -> Sequence[ExperimentRow]:
     query = select(ExperimentRow).order_by(ExperimentRow.number.desc()).limit(limit)
     if before is not None:
         query = query.where(ExperimentRow.number < before)
-    if status:
-        query = query.where(ExperimentRow.status == status)
-    if workload:
-        query = query.where(ExperimentRow.workload == printable(workload))
-    return session.scalars(query).all()
+    return session.scalars(query.where(*wanted.conditions())).all()
+
+
+def count(session: Session, wanted: Filter) -> int:
+    query = select(func.count(ExperimentRow.number)).where(*wanted.conditions())
+    return session.scalar(query) or 0
+
+
+def last_ending(session: Session) -> tuple[int, datetime | None]:
+    """Changes whenever another experiment ends or is imported."""
+    ended = ExperimentRow.finished_at
+    number, latest = session.execute(select(func.count(ended), func.max(ended))).one()
+    return number, latest
 
 
 def needing_care(session: Session) -> Sequence[str]:

@@ -60,6 +60,7 @@ class ExperimentRow(Base):
     launch: Mapped[str | None] = mapped_column(index=True)
     launched_at: Mapped[datetime | None]
     fruitless_launches: Mapped[int] = mapped_column(default=0)  # since the last round
+    keywords: Mapped[str] = mapped_column(server_default="", deferred=True)  # see search.py
 
 
 class PlanRow(Base):
@@ -173,3 +174,12 @@ class TokenRow(Base):
     job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
+
+
+class SessionRow(Base):
+    """A browser that has signed in, or an invitation to do so."""
+
+    __tablename__ = "sessions"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    expires_at: Mapped[datetime]
