@@ -1,0 +1,1 @@
+"""The bridge between boards on serial lines and the platform."""

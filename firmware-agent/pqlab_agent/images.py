@@ -1,0 +1,96 @@
+"""Firmware images: those that ship with pqlab, and a user's own."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from .messages import PROTOCOL, Build, Chip, Optimization
+
+BUNDLE = Path(__file__).parent / "bin"
+CHIPS: tuple[Chip, ...] = ("esp32", "esp32c3", "rv32")
+OPTIMIZATIONS: tuple[Optimization, ...] = ("Og", "Os", "O2")
+MAX_BYTES = 16 * 2**20
+
+# Where each boot ROM looks for what it loads.
+_BOOT_OFFSETS = {"esp32": 0x1000, "esp32c3": 0}
+_ESP_MAGIC = b"\xe9"
+_BUILD = re.compile(rb"PQLAB-BUILD:(\{[ -~]*\})\0")
+_HASH = re.compile(rb"PQLAB-HASH:([0-9a-f]{64})\0")
+# ESP-IDF's esp_app_desc_t: a magic word, and 144 bytes on, the SHA-256 of the ELF file.
+_APP_MAGIC = b"\x32\x54\xcd\xab"
+_APP_DESCRIPTION = re.compile(rb"\xe9.{31}" + _APP_MAGIC + rb".{140}(.{32})", re.DOTALL)
+
+
+class ImageError(Exception):
+    """An image is missing or unusable. The message says what to do."""
+
+
+@dataclass(frozen=True)
+class Image:
+    path: Path
+    hash: str  # what a board that runs it gives as `Identity.hash`
+    build: Build  # `build.refusal(...)` says what it lacks, and what is too large for the chip
+    flash_offset: int
+
+
+def bundled(chip: Chip, optimization: Optimization = "Og") -> Image:
+    path = BUNDLE / f"{chip}-{optimization}.bin"
+    if not path.is_file():
+        raise ImageError(
+            f"this installation has no firmware for the {chip}: it was built without the cross "
+            "compiler. In a checkout, run `make build`"
+        )
+    return read(path)
+
+
+def all_bundled() -> list[Image]:
+    return [read(path) for path in sorted(BUNDLE.glob("*.bin"))]
+
+
+def read(path: Path) -> Image:
+    """Any image with pqlab's core in it: bare-metal, or ESP-IDF's merged flash image."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ImageError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise ImageError(f"{path} is larger than any flash chip ({MAX_BYTES // 2**20} MiB)")
+    if data.startswith(b"\x7fELF"):
+        raise ImageError(f"{path} is an ELF file; give the .bin that was made from it")
+    build = _build(path, data)
+    return Image(path, _hash(path, data), build, _flash_offset(path, data, build.chip))
+
+
+def _build(path: Path, data: bytes) -> Build:
+    if not (found := _BUILD.search(data)):
+        raise ImageError(f"{path} is not pqlab firmware: it does not describe itself")
+    try:
+        return Build.model_validate_json(found[1])
+    except ValidationError as error:
+        raise ImageError(
+            f"{path} is damaged or does not speak protocol {PROTOCOL}; rebuild it"
+        ) from error
+
+
+def _hash(path: Path, data: bytes) -> str:
+    if found := _HASH.search(data):
+        return found[1].decode()
+    if found := _APP_DESCRIPTION.search(data):
+        return found[1].hex()
+    raise ImageError(f"{path} is damaged: it holds no hash")
+
+
+def _flash_offset(path: Path, data: bytes, chip: str) -> int:
+    if chip == "rv32":
+        return 0
+    if data[32:36] == _APP_MAGIC:
+        raise ImageError(f"{path} lacks a bootloader; give the file that `idf.py merge-bin` makes")
+    boot = _BOOT_OFFSETS.get(chip, 0)
+    if data.startswith(_ESP_MAGIC):
+        return boot
+    if data[boot : boot + 1] == _ESP_MAGIC:
+        return 0
+    raise ImageError(f"{path} is damaged: the {chip}'s boot ROM would not load it")
