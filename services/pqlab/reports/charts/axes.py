@@ -1,0 +1,121 @@
+"""Axes whose ticks are written in people's units."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from pqlab.reports.document import Spec
+from pqlab_spec.common import Unit
+
+# `times` is a ratio to a baseline; `share` is a fraction, written in percent.
+AxisUnit = Unit | Literal["times", "share"]
+
+_COUNTED = ((1e9, " G"), (1e6, " M"), (1e3, " k"), (1, ""))
+_STEPS: dict[AxisUnit, tuple[tuple[float, str], ...]] = {
+    "ns": ((1e9, " s"), (1e6, " ms"), (1e3, " µs"), (1, " ns")),
+    "B": ((1e9, " GB"), (1e6, " MB"), (1e3, " kB"), (1, " B")),
+    "J": ((1, " J"), (1e-3, " mJ"), (1e-6, " µJ")),
+    "W": ((1, " W"), (1e-3, " mW"), (1e-6, " µW")),
+    "count": ((1, ""),),
+    "ratio": ((1, ""),),
+    "times": ((1, "×"),),
+    "share": ((0.01, "%"),),
+}
+_NAMED_IN_TITLE = {"1/s": "per second"} | {
+    unit: unit for unit in ("cycles", "ticks", "instructions")
+}
+# Values that span more than this are unreadable on a linear scale.
+_WIDE_SPAN = 30
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    unit: AxisUnit
+    # Null chooses by the values. Values with a zero are never on a log scale.
+    log: bool | None = None
+    # Whether a linear scale starts at zero.
+    zero: bool = True
+
+    def fit(self, values: Iterable[float], pixels: float = 400, margin: float = 0.04) -> "Scale":
+        known = list(values) or [0]
+        low, high = min(known), max(known)
+        log = low > 0 and (high > _WIDE_SPAN * low if self.log is None else self.log)
+        if log:
+            pad = max((high / low) ** margin, 1.03 if high > low else 1.5)
+            return Scale(self, low / pad, high * pad, log, pixels)
+        low = min(low, 0) if self.zero else low
+        pad = (high - low) * margin or abs(high) * margin or 1
+        return Scale(self, max(low - pad, 0) if low >= 0 else low - pad, high + pad, log, pixels)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An axis, fitted to its values."""
+
+    axis: Axis
+    low: float
+    high: float
+    log: bool
+    pixels: float
+
+    def position(self, value: float) -> float:
+        """In pixels from the low end."""
+        along = math.log if self.log else float
+        return self.pixels * (along(value) - along(self.low)) / (along(self.high) - along(self.low))
+
+    def value_at(self, position: float) -> float:
+        share = position / self.pixels
+        if self.log:
+            return float(self.low * (self.high / self.low) ** share)
+        return self.low + share * (self.high - self.low)
+
+    def encoding(self, field: str, tick_spacing: int = 60) -> Spec:
+        remarks = [_NAMED_IN_TITLE.get(self.axis.unit), "log scale" if self.log else None]
+        remark = ", ".join(filter(None, remarks))
+        room = max(3, int(self.pixels // tick_spacing))
+        axis: Spec = {
+            "title": f"{self.axis.title} ({remark})" if remark else self.axis.title,
+            "labelExpr": tick_label(self.axis.unit),
+            "labelFlush": False,
+            "labelOverlap": "greedy",
+            "labelSeparation": 4,
+            "tickCount": room,
+        }
+        if self.log and (ticks := self._log_ticks(room + 1)):
+            axis |= {"values": ticks, "tickCount": 100}
+        elif self.axis.unit == "count" and self.high > 1.5:
+            axis["tickCount"] = max(1, min(room, int(self.high - self.low)))
+        scale = {"type": "log" if self.log else "linear", "domain": [self.low, self.high]}
+        scale_options = {"nice": False} if self.log else {"nice": False, "zero": False}
+        return {
+            "field": field,
+            "type": "quantitative",
+            "scale": scale | scale_options,
+            "axis": axis,
+        }
+
+    def _log_ticks(self, room: int) -> list[float]:
+        """The finest round numbers that fit."""
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+        ticks: list[float] = []
+        finest = [step / 10 for step in range(10, 100)]
+        for steps in (finest, (1, 1.2, 1.5, 2, 3, 4, 6, 8), (1, 2, 5), (1, 3), (1,)):
+            every = (float(f"{step}e{power}") for power in powers for step in steps)
+            finer, ticks = ticks, [tick for tick in every if self.low <= tick <= self.high]
+            if len(ticks) <= room:
+                return ticks if len(ticks) > 1 else finer
+        stride = math.ceil(len(ticks) / room)
+        return [tick for tick in ticks if round(math.log10(tick)) % stride == 0]
+
+
+def tick_label(unit: AxisUnit) -> str:
+    """A Vega expression."""
+    *larger, smallest = _STEPS.get(unit, _COUNTED)
+
+    def written(size: float, suffix: str) -> str:
+        return f"format(datum.value / {size}, ',.4~r') + '{suffix}'"
+
+    choices = "".join(f"abs(datum.value) >= {step[0]} ? {written(*step)} : " for step in larger)
+    return f"datum.value == 0 ? '0' : {choices}{written(*smallest)}"

@@ -1,0 +1,61 @@
+"""Figures as pictures, drawn by Vega."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Literal
+
+from pqlab.reports.document import Figure, Spec
+
+from . import theme
+
+PictureFormat = Literal["svg", "png", "pdf"]
+MEDIA_TYPES: dict[PictureFormat, str] = {
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "pdf": "application/pdf",
+}
+
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_COLOUR = re.compile(r'(?<=fill=")#\w{6}|(?<=stroke=")#\w{6}')
+
+
+def for_page(figure: Figure, dark: bool = False) -> str:
+    """An SVG for a page, which shows the figure's footnote and warnings itself."""
+    svg = _svg(json.dumps(whole_spec(figure) | {"background": None}))
+    return _COLOUR.sub(lambda found: theme.DARK.get(found[0], found[0]), svg) if dark else svg
+
+
+def as_file(figure: Figure, format: PictureFormat, footnote: bool = True) -> bytes:
+    """A picture that may travel alone, and so says where its numbers come from."""
+    import vl_convert
+
+    svg = _svg(json.dumps(whole_spec(figure) | ({"title": _footnote(figure)} if footnote else {})))
+    if format == "png":
+        return vl_convert.svg_to_png(svg, scale=2)
+    return vl_convert.svg_to_pdf(svg) if format == "pdf" else svg.encode()
+
+
+def whole_spec(figure: Figure) -> Spec:
+    return {"config": theme.CONFIG, **figure.spec}
+
+
+def _footnote(figure: Figure) -> Spec:
+    kinds = dict.fromkeys(warning.kind.replace("_", " ") for warning in figure.warnings)
+    return {
+        "text": [figure.footnote, *([f"Warnings: {', '.join(kinds)}."] if kinds else [])],
+        "orient": "bottom",
+        "frame": "bounds",
+        "offset": 12,
+        "fontSize": 10,
+        "fontWeight": "normal",
+        "color": theme.MUTED,
+    }
+
+
+@lru_cache(maxsize=256)
+def _svg(spec: str) -> str:
+    import vl_convert
+
+    # All data is inline, so nothing may be fetched.
+    return _NOT_IN_XML.sub(" ", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

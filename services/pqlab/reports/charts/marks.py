@@ -1,0 +1,120 @@
+"""A number on its way into a chart, and the figure that vouches for such numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pqlab.reports.document import Caveat, Figure, Spec
+from pqlab_spec.common import Source
+from pqlab_spec.results import Comparison, Doubt, Interval, Result
+
+from . import theme
+
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Mark:
+    value: float
+    source: Source
+    interval: Interval | None = None
+    exact: bool = False
+    warnings: Sequence[Doubt] = ()
+    # Its row, its colour and its small multiple. Each is drawn in the order of first appearance.
+    label: str = ""
+    series: str = ""
+    panel: str = ""
+    # Its place along a line.
+    x: float = 0
+
+    @classmethod
+    def of(
+        cls,
+        quantity: Result | Comparison,
+        label: str = "",
+        series: str = "",
+        panel: str = "",
+        x: float = 0,
+    ) -> "Mark":
+        """A result's value, or a comparison's ratio, which must be known."""
+        value = quantity.value if isinstance(quantity, Result) else quantity.ratio
+        if value is None:
+            raise ValueError(f"{quantity.metric} has no value to draw")
+        exact = quantity.exact if isinstance(quantity, Result) else quantity.ci == (value, value)
+        interval = None if exact else quantity.ci
+        return cls(
+            value, quantity.source, interval, exact, quantity.warnings, label, series, panel, x
+        )
+
+    @property
+    def extent(self) -> list[float]:
+        """What an axis must hold. An interval that reaches below zero is cut at the axis's end."""
+        return [self.value, *(end for end in self.interval or () if end > 0)]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+
+
+def caveats(marks: Sequence[Mark]) -> list[Caveat]:
+    """Each warning once, with the marks that carry it unless all timings do."""
+    carriers = defaultdict(list)
+    doubts = {}
+    for mark in marks:
+        for doubt in mark.warnings:
+            carriers[doubt.message].append(mark)
+            doubts[doubt.message] = doubt
+    varying = sum(not mark.exact for mark in marks)
+    found = []
+    for message, doubt in doubts.items():
+        count = len(carriers[message])
+        names = distinct(mark.label or mark.series for mark in carriers[message])
+        if count == len(marks) or (
+            count == varying and not any(m.exact for m in carriers[message])
+        ):
+            concerns = ""
+        elif len(names) <= _MOST_NAMED and all(names):
+            concerns = "; ".join(names)
+        else:
+            concerns = f"{count} of {len(marks)} numbers"
+        found.append(Caveat(**doubt.model_dump(), concerns=concerns))
+    return found
+
+
+def figure(
+    id: str,
+    title: str,
+    spec: Spec,
+    marks: Sequence[Mark],
+    *,
+    caption: str,
+    alt: str,
+    intervals: str | None = None,
+) -> Figure:
+    """Takes its sources, its warnings and what it says of intervals from the marks."""
+    return Figure(
+        id=slug(id),
+        title=title,
+        caption=caption,
+        alt=alt,
+        spec=spec,
+        sources=theme.in_order(mark.source for mark in marks),
+        intervals=_about_intervals(marks) if intervals is None else intervals,
+        warnings=caveats(marks),
+    )
+
+
+def _about_intervals(marks: Sequence[Mark]) -> str:
+    if all(mark.exact for mark in marks):
+        return "The values are exact."
+    if not any(mark.interval for mark in marks):
+        return "No interval is known."
+    unknown = any(not (mark.interval or mark.exact) for mark in marks)
+    return "Whiskers are 95% intervals, and may be smaller than their mark" + (
+        "; some values have none." if unknown else "."
+    )

@@ -1,0 +1,159 @@
+"""The report of some experiments: each one's view, for each testbed apart."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from pqlab.workloads.definition import Workload
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.experiment import UNFINISHED
+from pqlab_spec.results import Results
+
+from . import methods, wording
+from .charts.marks import slug
+from .document import Block, Report, Section, Table
+from .views import general
+from .views.frame import Frame, View, grouped, key
+
+# A workload that is not here gets the general view.
+VIEWS: dict[str, Callable[[Frame], View]] = {}
+
+_MOST_FAILURES = 50
+_MOST_NOTES = 20
+
+
+def report_of(experiments: Sequence[Results]) -> Report:
+    """A figure's id starts with its experiment's, and does not depend on the other experiments."""
+    return joined([_report(each) for each in {each.id: each for each in experiments}.values()])
+
+
+def joined(reports: Sequence[Report]) -> Report:
+    if len(reports) == 1:
+        return reports[0]
+    repeated = Counter(report.title for report in reports)
+    titles = [
+        f"{report.title} ({number})" if repeated[report.title] > 1 else report.title
+        for number, report in enumerate(reports, 1)
+    ]
+    whole = _chapters(
+        dict(zip(titles, (View(r.findings, r.sections) for r in reports), strict=True))
+    )
+    return Report(
+        title=wording.count(len(reports), "experiment"),
+        subtitle=wording.listing(titles),
+        findings=whole.findings,
+        sections=whole.sections,
+        methods=list(dict.fromkeys(text for report in reports for text in report.methods)),
+        provenance=[table for report in reports for table in report.provenance],
+    )
+
+
+def frames(results: Results) -> dict[str, Frame]:
+    """One for each testbed, under its name."""
+    measured = grouped(results.results, lambda each: (each.target, each.testbed))
+    compared = grouped(results.comparisons, lambda each: (each.target, each.testbed))
+    machines = {(each.target, each.testbed): methods.machine(each) for each in results.provenance}
+    workload = _workload(results)
+    found = {}
+    for place, of_place in measured.items():
+        target, testbed = place
+        id = results.id if len(measured) == 1 else slug(f"{results.id} {target} {testbed}")
+        frame = Frame(id, workload, of_place, compared.get(place, []))
+        if frame.results:
+            found[f"{target} ({machines.get(place, 'unknown machine')}, {testbed})"] = frame
+    return found
+
+
+def _workload(results: Results) -> Workload | None:
+    """Its rules hold only for cases that have its factors, which another tool's may not."""
+    workload = WORKLOADS.get(results.workload)
+    if workload is None or any(r.source in ("imported", "published") for r in results.results):
+        return None
+    factors = {tuple(result.case) for result in results.results}
+    return workload if len(factors) == 1 and set(*factors) <= set(workload.factors) else None
+
+
+def _report(results: Results) -> Report:
+    places = frames(results)
+    views = {
+        name: (VIEWS.get(results.workload, general.view) if frame.workload else general.view)(frame)
+        for name, frame in places.items()
+    }
+    whole = _chapters(views) if len(views) != 1 else next(iter(views.values()))
+    cases = {key(case): case for frame in places.values() for case in frame.cases}
+    rounds = max((result.n for result in results.results), default=0)
+    subtitle = f"Experiment {results.id}: {results.workload}, {wording.count(len(cases), 'case')}"
+    if places:
+        subtitle += f", {wording.count(rounds, 'round')} on {wording.listing(places)}"
+    shared = next(iter(places.values())).shared([*cases.values()]) if places else ""
+    return Report(
+        title=results.name,
+        subtitle=f"{subtitle}.",
+        findings=[*_state(results, bool(places)), *whole.findings, *_doubts(results)],
+        sections=[*_failures(results), *whole.sections, *_notes(results, shared)],
+        methods=methods.paragraphs([results]),
+        provenance=methods.provenance([results]),
+    )
+
+
+def _chapters(views: dict[str, View]) -> View:
+    return View(
+        [f"{name}: {finding}" for name, view in views.items() for finding in view.findings],
+        [Section(title=name, blocks=[*view.sections]) for name, view in views.items()],
+    )
+
+
+def _state(results: Results, has_values: bool) -> Iterator[str]:
+    """What a reader must know before any number."""
+    if results.status in UNFINISHED:
+        so_far = "these are the rounds so far" if has_values else "there are no results yet"
+        yield f"The experiment is {results.status}, and {so_far}."
+    elif results.status == "cancelled":
+        kept = "; these are the rounds that had finished" if has_values else " before any result"
+        yield f"The experiment was cancelled{kept}."
+    elif not has_values:
+        yield "The experiment has no results."
+    if failed := [each for each in results.failures if each.case]:
+        first = failed[0].reason.rstrip(".")
+        which = "" if len({each.reason for each in failed}) == 1 else "; the first reason"
+        yield f"{wording.count(len(failed), 'case')} failed and gave no numbers{which}: {first}."
+    for failure in [each for each in results.failures if not each.case][:1]:
+        yield f"A job on {failure.target} failed. {failure.reason.rstrip('.')}."
+
+
+def _doubts(results: Results) -> Iterator[str]:
+    kinds = Counter(kind for r in results.results for kind in {each.kind for each in r.warnings})
+    if kinds:
+        counted = (f"{kind.replace('_', ' ')} ({count:,})" for kind, count in kinds.most_common())
+        yield f"Some of the {len(results.results):,} numbers carry warnings: {', '.join(counted)}."
+
+
+def _failures(results: Results) -> Iterator[Section]:
+    if not results.failures:
+        return
+    cases = [each.case for each in results.failures if each.case]
+    cases += [each.case for each in results.results]
+    name = general.case_namer(Frame("", None, [], []), [*{key(c): c for c in cases}.values()])
+    rows = [
+        [name(each.case) if each.case else "a whole job", each.target, each.reason]
+        for each in results.failures[:_MOST_FAILURES]
+    ]
+    caption = "What failed"
+    if len(rows) < len(results.failures):
+        caption += f": the first {len(rows)} of {len(results.failures):,}"
+    table = Table(caption=caption, headings=["case", "target", "reason"], rows=rows)
+    yield Section(title="Failures", blocks=[table])
+
+
+def _notes(results: Results, shared: str) -> Iterator[Section]:
+    skipped = Counter(each.reason for each in results.skipped)
+    notes = [
+        *results.notes,
+        *(f"Skipped {wording.count(count, 'case')}: {why}" for why, count in skipped.items()),
+        *dict.fromkeys(note for result in results.results for note in result.details.notes),
+    ]
+    blocks: list[Block] = [f"Wherever they apply: {shared}."] if shared else []
+    blocks += notes[:_MOST_NOTES]
+    if len(notes) > _MOST_NOTES:
+        blocks.append(f"The results in JSON have {len(notes) - _MOST_NOTES} more notes.")
+    if blocks:
+        yield Section(title="Settings and notes", blocks=blocks)

@@ -1,0 +1,95 @@
+"""What a report holds, whatever it is written as. Every string is plain text, never markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from pqlab_spec.common import Source
+from pqlab_spec.results import Doubt
+
+# A Vega-Lite specification, with its data inline.
+Spec = dict[str, Any]
+
+
+class Link(BaseModel):
+    text: str
+    href: str = Field(pattern=r"^(https?://|/|#)[!-~]*$")
+
+
+class Command(BaseModel):
+    """Something to type. It may have several lines, except in a table."""
+
+    command: str
+
+
+class Caveat(Doubt):
+    concerns: str = Field("", description="The numbers that it is about; empty for all of them.")
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} Concerns {self.concerns}." if self.concerns else self.message
+
+
+Cell = str | Link | Command
+
+
+class Table(BaseModel):
+    caption: str
+    headings: list[str] = Field(description="One that ends in `>` is aligned right.")
+    rows: Sequence[Sequence[Cell]]
+    sources: list[Source] = []
+    warnings: list[Caveat] = []
+    folded: bool = Field(False, description="For look-up: a page shows it only when asked.")
+
+    @property
+    def columns(self) -> list[tuple[str, bool]]:
+        """Each heading's text, and whether it is aligned right."""
+        return [(heading.removesuffix(">"), heading.endswith(">")) for heading in self.headings]
+
+
+class Figure(BaseModel):
+    id: str = Field(pattern=r"^[a-z0-9-]+$", description="The same for the same results.")
+    title: str
+    caption: str = Field(description="How to read it, and which cases it shows.")
+    alt: str = Field(description="What it shows, for a reader who cannot see it.")
+    spec: Spec
+    sources: list[Source]
+    intervals: str = Field("", description="What the whiskers are, or why there are none.")
+    warnings: list[Caveat] = []
+
+    @property
+    def footnote(self) -> str:
+        return f"Source: {', '.join(self.sources)}. {self.intervals}".strip()
+
+
+class Section(BaseModel):
+    title: str
+    blocks: "list[Block]" = Field(description="A string is a paragraph.")
+
+
+Block = str | Link | Command | Table | Figure | Section
+
+
+class Report(BaseModel):
+    title: str
+    subtitle: str = ""
+    findings: list[str]
+    sections: list[Section]
+    methods: list[str] = []
+    provenance: list[Table] = []
+
+    def figures(self) -> list[Figure]:
+        return [block for block in _walk(self.sections) if isinstance(block, Figure)]
+
+    def warnings(self) -> list[Doubt]:
+        """Each once, so that its advice need not be repeated under every figure."""
+        shown = (block for block in _walk(self.sections) if isinstance(block, Figure | Table))
+        return list({each.message: each for block in shown for each in block.warnings}.values())
+
+
+def _walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from _walk(block.blocks)

@@ -1,0 +1,1 @@
+"""One module a workload: its findings and its sections."""

@@ -1,0 +1,157 @@
+"""One experiment's results on one testbed, and ways to choose and name its cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pqlab.reports import numbers, wording
+from pqlab.reports.document import Section
+from pqlab.workloads.definition import Workload
+from pqlab_spec.common import Case, Level, Unit
+from pqlab_spec.results import Comparison, Result
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+Namer = Callable[[Case], str]
+
+
+@dataclass
+class View:
+    findings: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+
+
+def key(case: Case) -> Hashable:
+    return tuple(case.items())
+
+
+def grouped(items: Iterable[Item], by: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[by(item)].append(item)
+    return dict(groups)
+
+
+class Frame:
+    """Results without a value are left out."""
+
+    def __init__(
+        self,
+        id: str,
+        workload: Workload | None,
+        results: Iterable[Result],
+        comparisons: Iterable[Comparison],
+    ) -> None:
+        self.id = id
+        self.workload = workload
+        self.results = [result for result in results if result.value is not None]
+        self.comparisons = list(comparisons)
+        self._of_case = grouped(self.results, lambda result: key(result.case))
+        self._compared = grouped(self.comparisons, lambda each: (key(each.case), each.metric))
+        self.cases = [results[0].case for results in self._of_case.values()]
+
+    def at(self, case: Case, metric: str, unit: Unit | None = None, **part: str) -> Result | None:
+        """In the unit that the workload declares, unless another is asked for."""
+        return next((r for r in self._of(case, metric, unit) if r.part == part), None)
+
+    def each(
+        self, cases: Iterable[Case], metric: str, unit: Unit | None = None, **part: str
+    ) -> list[Result]:
+        return [result for case in cases if (result := self.at(case, metric, unit, **part))]
+
+    def parts(self, case: Case, metric: str, by: str, unit: Unit | None = None) -> list[Result]:
+        return [result for result in self._of(case, metric, unit) if [*result.part] == [by]]
+
+    def _of(self, case: Case, metric: str, unit: Unit | None) -> list[Result]:
+        found = [result for result in self._of_case.get(key(case), ()) if result.metric == metric]
+        if found and unit is None and self.workload:
+            unit = self.workload.metric(metric, found[0].unit).unit
+        return [result for result in found if unit in (None, result.unit)]
+
+    def compared(self, result: Result) -> list[Comparison]:
+        """Several only against a target that had several testbeds."""
+        return [
+            each
+            for each in self._compared.get((key(result.case), result.metric), ())
+            if (each.part, each.unit, each.source) == (result.part, result.unit, result.source)
+        ]
+
+    def varying(self, cases: Sequence[Case]) -> list[str]:
+        """The factors in which the cases differ, other than by following another factor."""
+        factors = dict.fromkeys(name for case in cases for name in case)
+        differing = [name for name in factors if len({case.get(name) for case in cases}) > 1]
+        return [name for name in differing if not self._only_follows(name, cases)]
+
+    def _only_follows(self, name: str, cases: Sequence[Case]) -> bool:
+        if self.workload is None:
+            return False
+        factor = self.workload.factors[name]
+        applicable = [case for case in cases if factor.applies(case)]
+        return len({case[name] for case in applicable}) < 2 or (
+            callable(factor.default)
+            and all(case[name] == factor.default(case) for case in applicable)
+        )
+
+    def _applies(self, name: str, case: Case) -> bool:
+        return self.workload.factors[name].applies(case) if self.workload else name in case
+
+    def namer(
+        self, cases: Sequence[Case], without: Collection[str] = (), always: Collection[str] = ()
+    ) -> Namer:
+        """Tells the cases apart, given that something else shows the factors `without`."""
+        varying = self.varying(cases)
+        factors = [
+            name
+            for name in dict.fromkeys(name for case in cases for name in case)
+            if name not in without and (name in varying or name in always)
+        ]
+
+        def levels(case: Case) -> list[tuple[str, Level]]:
+            return [(name, case[name]) for name in factors if self._applies(name, case)]
+
+        def brief(case: Case) -> str:
+            return ", ".join(wording.level(*pair) for pair in levels(case))
+
+        def spelled_out(case: Case) -> str:
+            return ", ".join(f"{name}={wording.algorithm(level)}" for name, level in levels(case))
+
+        unambiguous = len(set(map(brief, cases))) == len({tuple(levels(case)) for case in cases})
+        return brief if unambiguous else spelled_out
+
+    def hold(
+        self,
+        cases: Sequence[Case],
+        shown: Collection[str],
+        prefer: Mapping[str, Level] | None = None,
+    ) -> tuple[list[Case], str]:
+        """The cases at one level of each factor that is not shown, and a sentence that says so.
+
+        The level is the preferred one, the default, or else that of the most cases.
+        """
+        kept, held = list(cases), []
+        while others := [name for name in self.varying(kept) if name not in shown]:
+            name = others[0]
+            levels = Counter(case.get(name) for case in kept if self._applies(name, case))
+            wanted = [(prefer or {})[name]] if name in (prefer or {}) else []
+            if self.workload and not callable(default := self.workload.factors[name].default):
+                wanted.append(default)
+            level = next((each for each in wanted if levels[each]), levels.most_common(1)[0][0])
+            narrower = [c for c in kept if c.get(name) == level or not self._applies(name, c)]
+            if len(narrower) == len(kept):
+                # Only some cases have this factor at all.
+                narrower = [case for case in kept if name in case]
+            kept = narrower
+            held.append(wording.level(name, level))
+        if not held:
+            return kept, ""
+        return kept, f" Shown for {', '.join(held)}: {len(kept):,} of {len(cases):,} cases."
+
+    def shared(self, cases: Sequence[Case]) -> str:
+        """The levels that the cases have in common."""
+        common = []
+        for name in dict.fromkeys(name for case in cases for name in case):
+            levels = {case[name] for case in cases if self._applies(name, case)}
+            if len(levels) == 1 and name != "replicate" and None not in levels:
+                common.append(f"{name} {wording.algorithm(numbers.level(levels.pop()))}")
+        return ", ".join(common)

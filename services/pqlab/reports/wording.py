@@ -1,0 +1,113 @@
+"""Names, levels and numbers as a report's sentences have them."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from pqlab.algorithms import registry
+from pqlab_spec.common import Level, Unit
+from pqlab_spec.results import Comparison, Result
+
+from . import numbers
+
+# Where a bare level would not say what it is.
+_LEVELS = {
+    "authentication": "auth. {}",
+    "intermediate_ca": "CA {}",
+    "root_ca": "root {}",
+    "setup_kem": "setup {}",
+    "ratchet_kem": "ratchet {}",
+    "replies": "{} replies",
+    "framing": "{} framing",
+    "room": "{} room",
+    "link": "{} link",
+    "format": "{} format",
+    "verify": "verify {}",
+    "key_form": "{} key",
+    "rtt_ms": "{} ms",
+    "bandwidth_kbps": "{} kbit/s",
+    "link_kbps": "{} kbit/s",
+    "payload": "payload {} B",
+    "message_size": "message {} B",
+    "response_bytes": "page {} B",
+    "mtu": "MTU {}",
+    "baud": "{} baud",
+}
+_BYTES = ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
+_SMALL = ((1, ""), (1e-3, "m"), (1e-6, "µ"))
+
+
+@lru_cache(maxsize=4096)
+def is_broken(name: str) -> bool:
+    identities = registry.identify("kem", name), registry.identify("signature", name)
+    return any(each.standing == "broken" for each in identities)
+
+
+def algorithm(name: Level) -> str:
+    return f"{name} (broken)" if is_broken(str(name)) else str(name)
+
+
+def level(factor: str, value: Level) -> str:
+    name = factor.replace("_", " ")
+    if value is None:
+        return "no bandwidth limit" if factor == "bandwidth_kbps" else f"no {name}"
+    if isinstance(value, bool):
+        return name if value else f"not {name}"
+    if isinstance(value, str):
+        return (
+            f"no {name}" if value == "none" else _LEVELS.get(factor, "{}").format(algorithm(value))
+        )
+    written = f"{value:,}"
+    return _LEVELS[factor].format(written) if factor in _LEVELS else f"{name} {written}"
+
+
+def amount(value: float, unit: Unit) -> str:
+    """Small sizes keep every byte, since a packet's limit may lie between two of them."""
+    if unit == "B" and abs(value) >= 100_000:
+        size, name = next(each for each in _BYTES if abs(value) >= each[0])
+        return f"{numbers.figure(value / size)} {name}"
+    if unit in ("J", "W"):
+        size, prefix = next((each for each in _SMALL if abs(value) >= each[0]), _SMALL[-1])
+        return f"{numbers.figure(value / size)} {prefix}{unit}"
+    if unit in ("cycles", "ticks", "instructions") and abs(value) >= 1e6:
+        return f"{numbers.figure(value / 1e6)} million {unit}"
+    return numbers.quantity(value, unit)
+
+
+def value(result: Result) -> str:
+    """For a sentence, which must say if it was not measured."""
+    if result.value is None:
+        return "not known"
+    source = "" if result.source == "measured" else f" ({result.source})"
+    return amount(result.value, result.unit) + source
+
+
+def cell(result: Result | None) -> str:
+    """For a table that names its sources."""
+    if result is None or result.value is None:
+        return ""
+    return numbers.quantity(result.value, result.unit, None if result.exact else result.ci)
+
+
+def ratio(comparison: Comparison) -> str:
+    constant = comparison.ci and comparison.ci[0] == comparison.ci[1]
+    return numbers.ratio(comparison.ratio, None if constant else comparison.ci)
+
+
+def span(values: Iterable[float], suffix: str = "×") -> str:
+    known = list(values)
+    low, high = numbers.figure(min(known)), numbers.figure(max(known))
+    return f"{low}{suffix}" if low == high else f"{low}{suffix} to {high}{suffix}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    names = list(items)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    if len(names) < 2:
+        return "".join(names)
+    comma = "; " if any(", " in name for name in names) else ", "
+    return comma.join(names[:-1]) + (" and " if comma == ", " else "; and ") + names[-1]
