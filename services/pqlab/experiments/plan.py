@@ -22,6 +22,8 @@ from .matrix import Space, ignored
 
 # A job pays for a pod and a rehearsal, so it is not made smaller than this.
 MIN_ROUNDS_PER_JOB = 5
+# Setting a case up, checking it and storing its block, in every round.
+SECONDS_AROUND_A_BLOCK = 0.005
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Plan(BaseModel):
     def preview(self) -> Preview:
         spec = self.spec
         steps = [step for case in self.cases for step in WORKLOADS[spec.workload].steps(case)]
-        one_round = sum(map(self._seconds, steps))
+        one_round = sum(map(self._seconds, steps)) + SECONDS_AROUND_A_BLOCK * len(self.cases)
         within = sum(twin is not None for twin in self.twins) * len(spec.targets)
         across = len(self.cases) * (len(spec.targets) - 1) if self.baseline_target else 0
         return Preview(

@@ -20,7 +20,7 @@ void fill(std::mt19937_64& generator, std::span<uint8_t> bytes) {
 Bench::Bench(const Factors& factors, const std::string& scratch, uint64_t seed)
     : factors_(factors),
       ring_(load_keyring(scheme_by_name(factors.signature), factors.length, scratch, seed)),
-      processes_(format_by_name(factors.format, ring_, factors.payload), factors.encryption,
+      processes_(ring_, format_by_name(factors.format, ring_, factors.payload), factors.encryption,
                  sha256(view_of(std::to_string(seed) + " shared"))),
       route_(make_route(factors, seed)) {}
 

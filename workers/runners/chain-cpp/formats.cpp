@@ -67,7 +67,7 @@ class Linked : public Format {
 
   std::vector<Bytes> links(View chain, const Trail& trail,
                            const std::vector<size_t>& next_hops) override {
-    Digest digest = sha256(trail.size() == 1 ? chain : chain.last(link_size()));
+    Digest digest = ring_.hash(trail.size() == 1 ? chain : chain.last(link_size()));
     std::vector<Bytes> made;
     for (size_t next_hop : next_hops) {
       Bytes message = join({view_of(kDomain), big_endian<uint32_t>(trail.back()),
@@ -128,7 +128,7 @@ class Linked : public Format {
       throw Refused("process " + to_string(signer) + " signed where process " + to_string(due) +
                     " was due");
     }
-    if (!std::ranges::equal(sha256(before), link.subspan(8, sizeof(Digest)))) {
+    if (!std::ranges::equal(ring_.hash(before), link.subspan(8, sizeof(Digest)))) {
       throw Refused("the hash in the link of process " + to_string(signer) + " does not match");
     }
     ring_.verify(signer, join({view_of(kDomain), link.first(kBodySize)}), link.subspan(kBodySize));

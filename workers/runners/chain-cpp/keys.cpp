@@ -1,5 +1,6 @@
 #include "keys.hpp"
 
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -32,14 +33,34 @@ Bytes read_or_generate(const Scheme& scheme, const fs::path& file, View seed) {
 
 }  // namespace
 
+int64_t now() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+Digest Keyring::hash(View data) {
+  int64_t start = now();
+  Digest digest = sha256(data);
+  spent += now() - start;
+  return digest;
+}
+
 Bytes Keyring::sign(size_t process, View message) {
   ++signatures;
-  return key_of(*this, process).sign(message);
+  const Key& key = key_of(*this, process);
+  int64_t start = now();
+  Bytes signature = key.sign(message);
+  spent += now() - start;
+  return key.to_chain(signature);
 }
 
 void Keyring::verify(size_t process, View message, View signature) {
   ++verifications;
-  if (!key_of(*this, process).verify(message, signature)) {
+  const Key& key = key_of(*this, process);
+  Bytes encoded = key.from_chain(signature);
+  int64_t start = now();
+  bool valid = key.verify(message, encoded);
+  spent += now() - start;
+  if (!valid) {
     throw Refused("the signature of process " + std::to_string(process) + " is invalid");
   }
 }

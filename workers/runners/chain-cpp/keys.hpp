@@ -3,13 +3,18 @@
 
 #include "schemes.hpp"
 
-// Signs and verifies in the name of any process, and counts the calls.
+// Nanoseconds on the monotonic clock.
+int64_t now();
+
+// Hashes, signs and verifies in the name of any process, and times the library's calls.
 struct Keyring {
   const Scheme& scheme;
   std::vector<std::shared_ptr<const Key>> keys;
   size_t processes;
   size_t signatures = 0, verifications = 0;
+  int64_t spent = 0;
 
+  Digest hash(View data);
   Bytes sign(size_t process, View message);
   // Throws Refused.
   void verify(size_t process, View message, View signature);

@@ -2,19 +2,13 @@
 
 #include <openssl/rand.h>
 
-#include <chrono>
-
 namespace {
 constexpr size_t kNonceSize = 12, kTagSize = 16;
 }
 
-int64_t now() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-Processes::Processes(std::unique_ptr<Format> layout, const std::string& encryption,
-                     Digest shared_key)
-    : format(std::move(layout)), shared_key_(shared_key) {
+Processes::Processes(const Keyring& ring, std::unique_ptr<Format> layout,
+                     const std::string& encryption, Digest shared_key)
+    : format(std::move(layout)), ring_(ring), shared_key_(shared_key) {
   if (encryption == "AES-256-GCM" || encryption == "ChaCha20-Poly1305") {
     cipher_.reset(EVP_CIPHER_fetch(nullptr, encryption.c_str(), nullptr));
     require(cipher_ != nullptr, "finding the cipher");
@@ -25,16 +19,16 @@ Processes::Processes(std::unique_ptr<Format> layout, const std::string& encrypti
 
 std::vector<Bytes> Processes::sign(View chain, const Trail& trail,
                                    const std::vector<size_t>& next_hops) {
-  int64_t start = now();
+  int64_t before = ring_.spent;
   std::vector<Bytes> links = format->links(chain, trail, next_hops);
-  times.sign += now() - start;
+  times.sign += ring_.spent - before;
   return links;
 }
 
 View Processes::verify(View chain, const Trail& trail, bool every_link) {
-  int64_t start = now();
+  int64_t before = ring_.spent;
   View payload = format->check(chain, trail, every_link);
-  times.verify += now() - start;
+  times.verify += ring_.spent - before;
   return payload;
 }
 

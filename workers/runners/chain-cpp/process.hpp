@@ -1,12 +1,9 @@
-// What a process does with a chain. All timers are here; appending and copying are outside them.
+// What a process does with a chain. Only the library's calls are timed, not parsing or copying.
 #pragma once
 
 #include <openssl/evp.h>
 
 #include "formats.hpp"
-
-// Nanoseconds on the monotonic clock.
-int64_t now();
 
 // Setting a cipher up is a part of encrypting and of decrypting.
 struct Times {
@@ -18,7 +15,8 @@ struct Times {
 // Acts as whichever process a trail ends in, and adds up the time that all of them take.
 class Processes {
  public:
-  Processes(std::unique_ptr<Format> layout, const std::string& encryption, Digest shared_key);
+  Processes(const Keyring& ring, std::unique_ptr<Format> layout, const std::string& encryption,
+            Digest shared_key);
 
   std::vector<Bytes> sign(View chain, const Trail& trail, const std::vector<size_t>& next_hops);
   View verify(View chain, const Trail& trail, bool every_link);
@@ -31,6 +29,7 @@ class Processes {
  private:
   Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> set_up(bool encrypting) const;
 
+  const Keyring& ring_;
   Owned<EVP_CIPHER, EVP_CIPHER_free> cipher_;
   Digest shared_key_;
 };

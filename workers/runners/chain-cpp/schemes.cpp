@@ -68,8 +68,8 @@ class EcdsaKey : public EvpKey {
  public:
   explicit EcdsaKey(Pkey key) : EvpKey(std::move(key), "SHA256") {}
 
-  Bytes sign(View message) const override {
-    Bytes der = EvpKey::sign(message), fixed(64);
+  Bytes to_chain(View der) const override {
+    Bytes fixed(64);
     const uint8_t* start = der.data();
     EcdsaSignature pair(d2i_ECDSA_SIG(nullptr, &start, der.size()));
     require(pair && BN_bn2binpad(ECDSA_SIG_get0_r(pair.get()), &fixed[0], 32) == 32 &&
@@ -78,12 +78,12 @@ class EcdsaKey : public EvpKey {
     return fixed;
   }
 
-  bool verify(View message, View signature) const override {
+  Bytes from_chain(View signature) const override {
     EcdsaSignature pair(ECDSA_SIG_new());
     require(pair && ECDSA_SIG_set0(pair.get(), BN_bin2bn(&signature[0], 32, nullptr),
                                    BN_bin2bn(&signature[32], 32, nullptr)) == 1,
             "encoding a signature");
-    return EvpKey::verify(message, to_der(i2d_ECDSA_SIG, pair.get()));
+    return to_der(i2d_ECDSA_SIG, pair.get());
   }
 };
 

@@ -11,6 +11,9 @@ class Key {
   virtual ~Key() = default;
   virtual Bytes sign(View message) const = 0;
   virtual bool verify(View message, View signature) const = 0;
+  // Between the library's encoding of a signature and the chain's.
+  virtual Bytes to_chain(View signature) const { return join({signature}); }
+  virtual Bytes from_chain(View signature) const { return join({signature}); }
 };
 
 struct Scheme {

@@ -14,7 +14,7 @@ struct ThreeLinks {
 
   ThreeLinks(const char* format, const char* encryption)
       : ring{scheme_by_name("ECDSA-P-256"), {}, 3},
-        processes(format_by_name(format, ring, 8), encryption, Digest{}) {
+        processes(ring, format_by_name(format, ring, 8), encryption, Digest{}) {
     while (ring.keys.size() < 3) ring.keys.push_back(ring.scheme.load(ring.scheme.generate({})));
     Factors line{"ECDSA-P-256", encryption, format, "all", "line"};
     line.length = 3;

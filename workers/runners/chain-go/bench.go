@@ -48,7 +48,7 @@ func newBench(c runnerCase) (*bench, error) {
 		return nil, err
 	}
 	sharedKey := sha256.Sum256(fmt.Appendf(nil, "%d shared", c.RoundSeed))
-	all := &processes{format: layout, newCipher: newCipher, sharedKey: sharedKey[:]}
+	all := &processes{ring: ring, format: layout, newCipher: newCipher, sharedKey: sharedKey[:]}
 	route, err := newRoute(f, c.RoundSeed)
 	return &bench{factors: f, ring: ring, processes: all, route: route}, err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -117,7 +116,7 @@ func (l *linked) links(chain []byte, way trail, nextHops []int) ([][]byte, error
 	if len(way) > 1 {
 		chain = chain[len(chain)-l.linkSize():]
 	}
-	digest := sha256.Sum256(chain)
+	digest := l.ring.hash(chain)
 	links := make([][]byte, len(nextHops))
 	for index, nextHop := range nextHops {
 		signed := append(make([]byte, 0, len(domain)+l.linkSize()), domain...)
@@ -159,7 +158,7 @@ func (l *linked) check(chain []byte, way trail, everyLink bool) ([]byte, error) 
 		if signer != due {
 			return nil, fmt.Errorf("process %d signed where process %d was due", signer, due)
 		}
-		if digest := sha256.Sum256(before); !bytes.Equal(digest[:], link[8:bodySize]) {
+		if digest := l.ring.hash(before); !bytes.Equal(digest[:], link[8:bodySize]) {
 			return nil, fmt.Errorf("the hash in the link of process %d does not match", signer)
 		}
 		copy(signed[len(domain):], link[:bodySize])

@@ -8,16 +8,25 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 )
 
 const maxSlowKeys = 64
 
-// A keyring signs and verifies in the name of any process, and counts the calls.
+// A keyring hashes, signs and verifies in the name of any process, and times the library's calls.
 type keyring struct {
 	scheme                    *scheme
 	keys                      []key
 	processes                 int
 	signatures, verifications int
+	spent                     time.Duration
+}
+
+func (r *keyring) spentSince(start time.Time) { r.spent += time.Since(start) }
+
+func (r *keyring) hash(data []byte) [sha256.Size]byte {
+	defer r.spentSince(time.Now())
+	return sha256.Sum256(data)
 }
 
 func (r *keyring) sign(process int, message []byte) ([]byte, error) {
@@ -26,12 +35,14 @@ func (r *keyring) sign(process int, message []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer r.spentSince(time.Now())
 	return own.sign(message)
 }
 
 func (r *keyring) verify(process int, message, signature []byte) error {
 	r.verifications++
 	theirs, err := r.keyOf(process)
+	defer r.spentSince(time.Now())
 	if err == nil && !theirs.verify(message, signature) {
 		return fmt.Errorf("the signature of process %d is invalid", process)
 	}

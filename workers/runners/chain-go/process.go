@@ -37,8 +37,9 @@ type times struct {
 func (t times) total() time.Duration { return t.sign + t.verify + t.encrypt + t.decrypt }
 
 // processes acts as whichever process a trail ends in, and adds up the time that all of them
-// take. All timers are here; appending and copying are outside them.
+// take. Only the library's calls are timed, not parsing or copying.
 type processes struct {
+	ring      *keyring
 	format    format
 	newCipher cipherMaker
 	sharedKey []byte
@@ -46,16 +47,16 @@ type processes struct {
 }
 
 func (p *processes) sign(chain []byte, way trail, nextHops []int) ([][]byte, error) {
-	start := time.Now()
+	before := p.ring.spent
 	links, err := p.format.links(chain, way, nextHops)
-	p.times.sign += time.Since(start)
+	p.times.sign += p.ring.spent - before
 	return links, err
 }
 
 func (p *processes) verify(chain []byte, way trail, everyLink bool) ([]byte, error) {
-	start := time.Now()
+	before := p.ring.spent
 	payload, err := p.format.check(chain, way, everyLink)
-	p.times.verify += time.Since(start)
+	p.times.verify += p.ring.spent - before
 	return payload, err
 }
 

@@ -38,7 +38,7 @@ class Bench:
         self._ring = keys.keyring(SCHEMES[levels.signature], levels.length, scratch, seed)
         self._format = formats.by_name(levels.format, self._ring, levels.payload)
         shared_key = sha256(f"{seed} shared".encode()).digest()
-        self._processes = Processes(self._format, levels.encryption, shared_key)
+        self._processes = Processes(self._ring, self._format, levels.encryption, shared_key)
         self._broadcast = Broadcast(levels, self._processes, topology.route(levels, seed))
         self._audited = False
 

@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import Protocol
 
 from . import RefusedError
@@ -86,7 +85,7 @@ class Linked:
         return _HEADER.pack(_VERSION, self._ring.scheme.code, chain_id, len(payload)) + payload
 
     def links(self, chain: bytes, trail: Trail, next_hops: Sequence[int]) -> list[bytes]:
-        digest = sha256(chain if len(trail) == 1 else chain[-self.link_size :]).digest()
+        digest = self._ring.hash(chain if len(trail) == 1 else chain[-self.link_size :])
         links = []
         for next_hop in next_hops:
             body = _BODY.pack(trail[-1], next_hop, digest)
@@ -106,16 +105,14 @@ class Linked:
             first = len(chain) - size
             before = view[first - size : first]
             due = _BODY.unpack_from(before)[1]
-        # Looked up once: the interpreter's share of this loop is timed with the library's.
-        verify, unpack, body_size = self._ring.verify, _BODY.unpack_from, _BODY.size
         for start in range(first, len(chain), size):
             link = chain[start : start + size]
-            signer, next_hop, digest = unpack(link)
+            signer, next_hop, digest = _BODY.unpack_from(link)
             if signer != due:
                 raise RefusedError(f"process {signer} signed where process {due} was due")
-            if digest != sha256(before).digest():
+            if digest != self._ring.hash(before):
                 raise RefusedError(f"the hash in the link of process {signer} does not match")
-            verify(signer, _DOMAIN + link[:body_size], link[body_size:])
+            self._ring.verify(signer, _DOMAIN + link[: _BODY.size], link[_BODY.size :])
             before, due = link, next_hop
         if due != trail[-1]:
             raise RefusedError(f"the chain is addressed to process {due}")

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter_ns as now
 
 from cryptography.exceptions import InvalidSignature
 
@@ -16,28 +17,42 @@ _loaded: dict[Path, list[Key]] = {}
 
 @dataclass
 class Keyring:
-    """Signs and verifies in the name of any process, and counts the calls."""
+    """Hashes, signs and verifies in the name of any process, and times the library's calls."""
 
     scheme: Scheme
     keys: list[Key]  # one for each process
     signatures: int = 0
     verifications: int = 0
+    spent: int = 0  # nanoseconds
+
+    def hash(self, data: Data) -> bytes:
+        start = now()
+        digest = hashlib.sha256(data).digest()
+        self.spent += now() - start
+        return digest
 
     def sign(self, process: int, message: Data) -> bytes:
         self.signatures += 1
-        try:
-            return self.keys[process].sign(message)
-        except IndexError:
-            raise RefusedError(f"there is no process {process}") from None
+        sign = self._key_of(process).sign
+        start = now()
+        signature = sign(message)
+        self.spent += now() - start
+        return self.scheme.to_chain(signature)
 
     def verify(self, process: int, message: Data, signature: Data) -> None:
         self.verifications += 1
+        verify, signature = self._key_of(process).verify, self.scheme.from_chain(signature)
+        start = now()
         try:
-            self.keys[process].verify(signature, message)
-        except IndexError:
-            raise RefusedError(f"there is no process {process}") from None
+            verify(signature, message)
         except InvalidSignature:
             raise RefusedError(f"the signature of process {process} is invalid") from None
+        self.spent += now() - start
+
+    def _key_of(self, process: int) -> Key:
+        if process >= len(self.keys):
+            raise RefusedError(f"there is no process {process}")
+        return self.keys[process]
 
 
 def keyring(scheme: Scheme, processes: int, scratch: Path, seed: int) -> Keyring:

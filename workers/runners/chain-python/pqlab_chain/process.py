@@ -1,4 +1,4 @@
-"""What a process does with a chain. All timers are here; appending and copying are outside them."""
+"""What a process does with a chain. Only the library's calls are timed, not parsing or copying."""
 
 import os
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
 from . import RefusedError
 from .formats import Format, Trail
+from .keys import Keyring
 
 _NONCE_SIZE, _TAG_SIZE = 12, 16
 _CIPHERS: dict[str, type[AESGCM | ChaCha20Poly1305] | None] = {
@@ -37,22 +38,22 @@ class Times:
 class Processes:
     """Acts as whichever process a trail ends in, and adds up the time that all of them take."""
 
-    def __init__(self, format: Format, encryption: str, shared_key: bytes) -> None:
+    def __init__(self, ring: Keyring, format: Format, encryption: str, shared_key: bytes) -> None:
         if encryption not in _CIPHERS:
             raise RefusedError(f"unknown encryption {encryption}")
-        self.format, self.times = format, Times()
+        self._ring, self.format, self.times = ring, format, Times()
         self._cipher, self._shared_key = _CIPHERS[encryption], shared_key
 
     def sign(self, chain: bytes, trail: Trail, next_hops: Sequence[int]) -> list[bytes]:
-        start = now()
+        before = self._ring.spent
         links = self.format.links(chain, trail, next_hops)
-        self.times.sign += now() - start
+        self.times.sign += self._ring.spent - before
         return links
 
     def verify(self, chain: bytes, trail: Trail, every_link: bool) -> memoryview:
-        start = now()
+        before = self._ring.spent
         payload = self.format.check(chain, trail, every_link)
-        self.times.verify += now() - start
+        self.times.verify += self._ring.spent - before
         return payload
 
     def encrypt(self, chain: bytes) -> bytes:

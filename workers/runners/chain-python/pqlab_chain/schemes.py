@@ -26,6 +26,9 @@ class Scheme:
     # From 32 seeded bytes to a private key as it is stored. Most schemes store the seed.
     generate: Callable[[bytes], bytes] = bytes
     slow_keys: bool = False
+    # Between the library's encoding of a signature and the chain's.
+    to_chain: Callable[[bytes], bytes] = bytes
+    from_chain: Callable[[Data], bytes] = bytes
 
 
 def _pkcs8(key: rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey) -> bytes:
@@ -51,16 +54,21 @@ def _load_ecdsa(stored: bytes) -> Key:
     key = serialization.load_der_private_key(stored, None)
     assert isinstance(key, ec.EllipticCurvePrivateKey)
     public, ecdsa = key.public_key(), ec.ECDSA(hashes.SHA256())
+    return Key(
+        lambda message: key.sign(message, ecdsa),
+        lambda signature, message: public.verify(signature, message, ecdsa),
+    )
 
-    def sign(message: Data) -> bytes:
-        r, s = utils.decode_dss_signature(key.sign(message, ecdsa))
-        return r.to_bytes(32) + s.to_bytes(32)
 
-    def verify(signature: Data, message: Data) -> None:
-        r, s = int.from_bytes(signature[:32]), int.from_bytes(signature[32:])
-        public.verify(utils.encode_dss_signature(r, s), message, ecdsa)
+def _to_r_and_s(der: bytes) -> bytes:
+    r, s = utils.decode_dss_signature(der)
+    return r.to_bytes(32) + s.to_bytes(32)
 
-    return Key(sign, verify)
+
+def _to_der(signature: Data) -> bytes:
+    return utils.encode_dss_signature(
+        int.from_bytes(signature[:32]), int.from_bytes(signature[32:])
+    )
 
 
 def _load_ed25519(seed: bytes) -> Key:
@@ -89,7 +97,15 @@ SCHEMES = {
     for scheme in (
         Scheme("Ed25519", 1, 64, _load_ed25519),
         Scheme("RSA-2048", 2, 256, _load_rsa, _generate_rsa, slow_keys=True),
-        Scheme("ECDSA-P-256", 3, 64, _load_ecdsa, _generate_ecdsa),
+        Scheme(
+            "ECDSA-P-256",
+            3,
+            64,
+            _load_ecdsa,
+            _generate_ecdsa,
+            to_chain=_to_r_and_s,
+            from_chain=_to_der,
+        ),
         Scheme("ML-DSA-44", 4, 2420, partial(_load_ml_dsa, mldsa.MLDSA44PrivateKey)),
         Scheme("ML-DSA-65", 5, 3309, partial(_load_ml_dsa, mldsa.MLDSA65PrivateKey)),
         Scheme("ML-DSA-87", 6, 4627, partial(_load_ml_dsa, mldsa.MLDSA87PrivateKey)),
