@@ -42,3 +42,10 @@ def lab(request, tmp_path):
     )
     with closing(Lab(tmp_path, url)) as made:
         yield made
+
+
+@pytest.fixture
+def local_lab(tmp_path):
+    """As `lab`, for what does not depend on the kind of store."""
+    with closing(Lab(tmp_path, None)) as made:
+        yield made

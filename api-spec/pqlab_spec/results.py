@@ -37,7 +37,7 @@ class Result(Quantity):
     better: Literal["lower", "higher"]
     exact: bool = Field(description="A constant, such as a key's size.")
     n: int = Field(description="Rounds.")
-    samples: int
+    samples: int | None = Field(description="Null if an imported file does not say.")
     ci: Interval | None = Field(description="95%, of the statistic, within this run.")
     median: float | None
     mean: float | None
@@ -95,6 +95,16 @@ class Provenance(BaseModel):
     runners: dict[str, dict[str, str]]
 
 
+class Origin(BaseModel):
+    """What another tool's file says about its results. It stands in for `provenance`."""
+
+    format: str
+    file: str
+    tool: str
+    machine: str | None
+    facts: dict[str, str] = Field(description="Versions, flags and dates, under the file's names.")
+
+
 class Results(BaseModel):
     id: str
     name: str
@@ -108,6 +118,7 @@ class Results(BaseModel):
     skipped: list[Skipped]
     notes: list[str] = []
     provenance: list[Provenance]
+    origin: Origin | None = Field(None, description="Null for what pqlab measured.")
 
 
 class Samples(Series):

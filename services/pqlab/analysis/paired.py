@@ -78,6 +78,10 @@ def verdict(interval: Interval | None, p: float | None, higher: bool) -> Verdict
     return "higher" if higher else "lower"
 
 
+def exact_verdict(difference: float) -> Verdict:
+    return "same" if difference == 0 else "higher" if difference > 0 else "lower"
+
+
 def _two_sided_p(estimate: float, error: float, degrees: int) -> float:
     if error == 0:
         return float(estimate == 0)

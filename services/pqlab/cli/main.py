@@ -15,6 +15,13 @@ class Format(StrEnum):
     csv = "csv"
 
 
+class GateFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    markdown = "markdown"
+
+
 class Role(StrEnum):
     viewer = "viewer"
     submitter = "submitter"
@@ -31,6 +38,13 @@ Server = Annotated[
     ),
 ]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+GateOutput = Annotated[GateFormat, typer.Option("--format", case_sensitive=False)]
+FailAbove = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PERCENT", help="Exit with 1 if a whole interval is this much worse, or more."
+    ),
+]
 Id = Annotated[str, typer.Argument(metavar="ID")]
 
 app = typer.Typer(
@@ -68,13 +82,14 @@ def run(
     source: Annotated[str, typer.Argument(metavar="FILE|PRESET", help="- reads standard input.")],
     rounds: Annotated[int | None, typer.Option(min=1, max=1000)] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, list and estimate.")] = False,
-    output: Output = Format.table,
+    fail_above: FailAbove = None,
+    output: GateOutput = GateFormat.table,
     server: Server = None,
 ) -> None:
     """Run experiments and print their results."""
     from . import running
 
-    raise typer.Exit(running.run(server, source, rounds, dry_run, output))
+    raise typer.Exit(running.run(server, source, rounds, dry_run, output, fail_above))
 
 
 @app.command()
@@ -83,6 +98,20 @@ def show(experiment_id: Id, output: Output = Format.table, server: Server = None
     from . import experiments
 
     raise typer.Exit(experiments.show(server, experiment_id, output))
+
+
+@app.command()
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="The baseline: ID, ID@TESTBED or TESTBED.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="What is set against it.")],
+    fail_above: FailAbove = None,
+    output: GateOutput = GateFormat.table,
+    server: Server = None,
+) -> None:
+    """Compare two experiments or testbeds. Ratios are B over A."""
+    from . import comparing
+
+    raise typer.Exit(comparing.compare(server, a, b, fail_above, output))
 
 
 @app.command("list")

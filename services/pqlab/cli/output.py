@@ -32,20 +32,23 @@ def records(rows: Sequence[tidy.Row], output: str, columns: Sequence[str]) -> No
 
 
 class ResultPrinter:
-    """Prints each experiment as it comes, except that CSV waits to know all its columns."""
+    """Prints each experiment as it comes, except that CSV waits to know all its columns.
+
+    Markdown is the gate's to print.
+    """
 
     def __init__(self, output: str) -> None:
-        self._output = output
+        self.form = output
         self._rows: list[tidy.Row] = []
         self._printed = False
 
     def add(self, document: str) -> Results:
         results = Results.model_validate_json(document)
-        if self._output == "json":
+        if self.form == "json":
             print(document, flush=True)
-        elif self._output == "csv":
+        elif self.form == "csv":
             self._rows += tidy.rows(results)
-        else:
+        elif self.form == "table":
             show([*([""] if self._printed else []), *terminal.render(results)])
         self._printed = True
         return results

@@ -20,7 +20,7 @@ from pqlab.workloads import presets
 from pqlab_spec.client import Client, RefusedError, UnavailableError
 from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentSpec, Preview
 
-from . import exits, output
+from . import comparing, exits, output
 from .catalog import preset_text
 from .connection import connect
 from .experiments import print_results
@@ -31,7 +31,15 @@ PATIENCE_SECONDS = 300
 Answer = TypeVar("Answer")
 
 
-def run(server: str | None, source: str, rounds: int | None, dry_run: bool, form: str) -> int:
+def run(
+    server: str | None,
+    source: str,
+    rounds: int | None,
+    dry_run: bool,
+    form: str,
+    fail_above: str | None,
+) -> int:
+    gate = comparing.threshold(fail_above)
     try:
         specs = reading.read(_content(server, source))
     except BadInputError as error:
@@ -46,13 +54,19 @@ def run(server: str | None, source: str, rounds: int | None, dry_run: bool, form
             _preview(client, spec, f"{source}: experiment {number}" if len(specs) > 1 else source)
             for number, spec in enumerate(specs, 1)
         ]
+        if gate:
+            # Not above: it brings SciPy, which a server's client does not otherwise need.
+            from pqlab.comparing.requirements import check_can_fail
+
+            for spec, preview in zip(specs, previews, strict=True):
+                check_can_fail(spec, preview)
         if dry_run:
             _print_previews(previews, form)
             return exits.DONE
         status = exits.DONE
         with closing(output.ResultPrinter(form)) as printer:
             for spec in specs:
-                status = max(status, _run_one(client, spec, printer))
+                status = max(status, _run_one(client, spec, printer, gate))
                 if status == exits.INTERRUPTED:
                     break
         return status
@@ -102,7 +116,9 @@ def _print_previews(previews: list[Preview], form: str) -> None:
             output.show(terminal.render_preview(preview))
 
 
-def _run_one(client: Client, spec: ExperimentSpec, printer: output.ResultPrinter) -> int:
+def _run_one(
+    client: Client, spec: ExperimentSpec, printer: output.ResultPrinter, gate: dict[str, str]
+) -> int:
     key = {"Idempotency-Key": secrets.token_hex(16)}
 
     def submit() -> Experiment:
@@ -120,6 +136,8 @@ def _run_one(client: Client, spec: ExperimentSpec, printer: output.ResultPrinter
         print_results(client, experiment_id, printer)
         return exits.INTERRUPTED
     status = _patiently(lambda: print_results(client, ended.id, printer))
+    if gate or printer.form == "markdown":
+        status |= _patiently(lambda: comparing.judge_twins(client, ended.id, gate, printer.form))
     return status if ended.status == "succeeded" else exits.FAILED
 
 

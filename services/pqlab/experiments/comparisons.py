@@ -57,7 +57,7 @@ def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
     verdict: Verdict | None = None
     tested: StudyTest | None = None
     if ours.exact and theirs.exact:
-        verdict = _sign(top - bottom)
+        verdict = paired.exact_verdict(top - bottom)
         if ratio.value is not None:
             ratio = paired.Ratio(ratio.value, (ratio.value, ratio.value))
     elif is_paired and plan.spec.statistics == "study":
@@ -66,7 +66,7 @@ def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
         tested = study.of_differences(rounds[0] - rounds[1], plan.spec.seed or 0)
         ratio = paired.Ratio(top / bottom if bottom else None, p=tested.uncorrected_p)
         constant = tested.test == "none" and len(in_case) >= paired.MIN_ROUNDS
-        verdict = _sign(tested.median) if constant else "inconclusive"
+        verdict = paired.exact_verdict(tested.median) if constant else "inconclusive"
     elif is_paired:
         method = paired.of_medians if ours.statistic == "median" else paired.of_means
         ratio = method(case.per_round[in_case], baseline.per_round[in_baseline])
@@ -97,7 +97,3 @@ def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
         study=tested,
         warnings=list({warning.message: warning for warning in warnings}.values()),
     )
-
-
-def _sign(difference: float) -> Verdict:
-    return "same" if difference == 0 else "higher" if difference > 0 else "lower"

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from pqlab.analysis import doubts
 from pqlab.analysis.blocks import Array
-from pqlab.store import experiments, measurements, packing
+from pqlab.store import experiments, imports, measurements, packing
 from pqlab.store.database import Database, upsert
 from pqlab.store.packing import SeriesKey
-from pqlab.store.tables import AnalysisRow, LeaseRow, RoundRow
+from pqlab.store.tables import AnalysisRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec import __version__
 from pqlab_spec.common import Statistic
@@ -32,6 +32,8 @@ def as_json(database: Database, experiment_id: str) -> str:
     """Those of a finished experiment are computed once for each version of pqlab."""
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
+        if imported := session.get(ImportRow, row.id):
+            return imported.document
         kept = session.get(AnalysisRow, row.id)
         if kept and kept.version == __version__:
             return kept.document
@@ -69,6 +71,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
 
 def samples(database: Database, experiment_id: str) -> Iterator[Samples]:
     """Every sample behind the results. No transaction stays open while a client reads."""
+    yield from map(Samples.model_validate_json, imports.sample_lines(database, experiment_id))
     with database.reading() as session:
         planned = plan.load(session, experiment_id)
         rounds = measurements.rounds(session, experiment_id)

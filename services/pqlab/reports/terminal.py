@@ -55,7 +55,8 @@ def render(results: Results) -> Iterator[RenderableType]:
     compared = comparisons_by_result(results)
     rates = {metric.name for metric in workload.metrics if metric.as_rate} if workload else set()
     for place, measured in by_place.items():
-        yield _testbed([p for p in results.provenance if (p.target, p.testbed) == place])
+        known = [p for p in results.provenance if (p.target, p.testbed) == place]
+        yield _testbed(known) if known else _imported_testbed(results, place[1])
         yield ""
         yield _Figures(name, compared, rates, marks).table(measured)
         yield ""
@@ -159,6 +160,11 @@ def _testbed(provenance: list[Provenance]) -> Text:
     rounds = sum(len(each.rounds) for each in provenance)
     model = first.host.hardware.model.split(" (cpu family")[0]
     return Text(f"{rounds} rounds on {first.target}: {model}, testbed {first.testbed}", "dim")
+
+
+def _imported_testbed(results: Results, testbed: str) -> Text:
+    machine = results.origin.machine if results.origin else None
+    return Text(f"imported: {machine or 'a machine not described'}, testbed {testbed}", "dim")
 
 
 def _notes(results: Results, name: CaseNames) -> Iterator[str]:

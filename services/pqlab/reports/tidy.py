@@ -45,10 +45,10 @@ def rows(results: Results) -> Iterator[Row]:
                 **common,
                 **result.case,
                 "metric": result.metric,
-                "part": _pairs(result.part),
+                "part": pairs(result.part),
                 **result.model_dump(include={"unit", "source", "target", "testbed", "statistic"}),
                 **result.model_dump(include={"n", "samples", *_FIGURES}),
-                **_bounds("ci", result.ci),
+                **bounds("ci", result.ci),
                 **_comparison(comparison),
                 **(_study_test(comparison) if results.statistics == "study" else {}),
                 **result.details.model_dump(include={"library", "code_path", "known_answers"}),
@@ -71,9 +71,9 @@ def as_csv(table: Sequence[Row]) -> str:
 def _comparison(comparison: Comparison | None) -> Row:
     figures = ("baseline_target", "baseline_testbed", "ratio", "difference", "p", "verdict")
     return {
-        "baseline": _pairs(comparison.baseline) if comparison else None,
+        "baseline": pairs(comparison.baseline) if comparison else None,
         **{name: getattr(comparison, name, None) for name in figures},
-        **_bounds("ratio", comparison.ci if comparison else None),
+        **bounds("ratio", comparison.ci if comparison else None),
         "ratio_warnings": comparison and " ".join(each.kind for each in comparison.warnings),
     }
 
@@ -83,15 +83,15 @@ def _study_test(comparison: Comparison | None) -> Row:
     figures = ("test", "median", "mean", "normality_p", "uncorrected_p")
     return {
         **{f"study_{name}": getattr(tested, name, None) for name in figures},
-        **_bounds("study", tested.ci if tested else None),
+        **bounds("study", tested.ci if tested else None),
     }
 
 
-def _bounds(name: str, interval: Sequence[float] | None) -> Row:
+def bounds(name: str, interval: Sequence[float] | None) -> Row:
     return dict(zip((f"{name}_low", f"{name}_high"), interval or (None, None), strict=True))
 
 
-def _pairs(mapping: Mapping[str, Level]) -> str:
+def pairs(mapping: Mapping[str, Level]) -> str:
     return " ".join(f"{key}={level(value)}" for key, value in mapping.items() if value is not None)
 
 

@@ -89,6 +89,26 @@ class AnalysisRow(Base):
     document: Mapped[str]
 
 
+class ImportRow(Base):
+    """The results of an imported experiment. Nothing can rebuild them, so this is no cache."""
+
+    __tablename__ = "imports"
+
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    testbeds: Mapped[str]  # each between two line ends, to be searched
+    document: Mapped[str]
+
+
+class ImportedSamplesRow(Base):
+    """Part of an imported export of raw samples: JSON lines, compressed with zlib."""
+
+    __tablename__ = "imported_samples"
+
+    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    page: Mapped[int] = mapped_column(primary_key=True)
+    lines: Mapped[bytes]
+
+
 class JobRow(Base):
     __tablename__ = "jobs"
     __table_args__ = (Index("ix_jobs_claimable", "pool", "status", "number"),)

@@ -1,0 +1,78 @@
+"""Two experiments or testbeds side by side, the regression gate, and a case's history."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from .common import Case, Source, Statistic, Unit
+from .results import Comparison, Failure, Interval, Result
+
+
+class Contrast(Comparison):
+    """A comparison with both of its figures. The case is B's and the baseline A's."""
+
+    workload: str
+    better: Literal["lower", "higher"]
+    exact: bool = Field(description="Both are constants.")
+    experiment: str
+    value: float
+    value_ci: Interval | None
+    baseline_experiment: str
+    baseline_source: Source
+    baseline_value: float
+    baseline_value_ci: Interval | None
+    runs: int | None = Field(
+        None, description="Earlier runs found, to give an unpaired figure its run-to-run spread."
+    )
+    regression: bool | None = Field(None, description="Null unless a gate judged it.")
+
+
+class Side(BaseModel):
+    reference: str = Field(description="`ID`, `ID@TESTBED` or `TESTBED`.")
+    name: str
+    experiments: list[str]
+    testbeds: list[str]
+    unmatched: list[Result] = Field(description="Results that the other side has no like of.")
+    failures: list[Failure]
+
+
+class Gate(BaseModel):
+    fail_above: float = Field(description="In percent.")
+    outcome: Literal["passed", "failed", "undecided"]
+    regressions: int
+    judged: int
+    unjudged: int = Field(description="Comparisons that have no interval.")
+    message: str
+
+
+class SideBySide(BaseModel):
+    a: Side
+    b: Side
+    comparisons: list[Contrast]
+    notes: list[str]
+    gate: Gate | None = None
+
+
+class Run(BaseModel):
+    experiment: str
+    name: str
+    created_at: datetime = Field(description="When it was submitted or imported.")
+    value: float
+    ci: Interval | None
+    library: str | None
+
+
+class History(BaseModel):
+    """One figure of one case on one testbed, oldest run first."""
+
+    workload: str
+    case: Case
+    metric: str
+    part: dict[str, str]
+    unit: Unit
+    source: Source
+    testbed: str
+    statistic: Statistic
+    exact: bool
+    runs: list[Run]

@@ -1,0 +1,60 @@
+"""`compare`, and the gate of `run`."""
+
+import re
+import sys
+
+from pqlab.errors import BadInputError
+from pqlab.reports import contrasts, tidy
+from pqlab_spec.client import Client
+from pqlab_spec.common import printable
+from pqlab_spec.comparing import SideBySide
+
+from . import exits, output
+from .connection import connect, segment
+
+
+def threshold(given: str | None) -> dict[str, str]:
+    """The query for `--fail-above`, which may be written `2` or `2%`."""
+    if given is None:
+        return {}
+    number = given.strip().removesuffix("%").strip()
+    if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]*)?|\.[0-9]+", number):
+        raise BadInputError(
+            "--fail-above", f"must be a percentage, such as 2 or 2.5, not {given!r}"
+        )
+    return {"fail_above": number}
+
+
+def compare(server: str | None, a: str, b: str, fail_above: str | None, form: str) -> int:
+    query = {"a": printable(a), "b": printable(b), **threshold(fail_above)}
+    with connect(server) as client:
+        document = client.send("GET", "/compare", params=query).text
+    compared = SideBySide.model_validate_json(document)
+    if form == "json":
+        print(document)
+    elif form == "csv":
+        print(tidy.as_csv(list(contrasts.rows(compared))), end="")
+    elif form == "markdown":
+        print(contrasts.as_markdown(compared), end="")
+    else:
+        output.show(contrasts.render(compared))
+    return _status(compared)
+
+
+def judge_twins(client: Client, experiment_id: str, query: dict[str, str], form: str) -> int:
+    """After a run. Markdown takes the place of its results; the other formats have shown them."""
+    response = client.send("GET", f"/experiments/{segment(experiment_id)}/gate", params=query)
+    compared = SideBySide.model_validate_json(response.content)
+    if form == "markdown":
+        print(contrasts.as_markdown(compared), flush=True)
+    for line in contrasts.lines(compared):
+        if line.regression:
+            print(f"regression: {line.case}: {line.metric} {line.ratio}", file=sys.stderr)
+    return _status(compared)
+
+
+def _status(compared: SideBySide) -> int:
+    if compared.gate is None:
+        return exits.DONE
+    print(compared.gate.message, file=sys.stderr)
+    return exits.FAILED if compared.gate.outcome == "failed" else exits.DONE

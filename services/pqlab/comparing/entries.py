@@ -1,0 +1,82 @@
+"""Results in a form that can be matched across experiments."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from pqlab.experiments import results
+from pqlab.store import experiments
+from pqlab.store.database import Database
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.common import Case, Level, Statistic, Unit
+from pqlab_spec.results import Interval, Result, Results
+
+Levels = frozenset[tuple[str, Level]]
+
+
+class Measure(NamedTuple):
+    """What a figure measures. Figures that differ in this are never divided."""
+
+    workload: str
+    metric: str
+    part: frozenset[tuple[str, str]]
+    unit: Unit
+
+
+@dataclass(frozen=True)
+class Stored:
+    number: int  # the order of submission
+    created_at: datetime
+    results: Results
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    stored: Stored
+    result: Result
+    case: Case  # with the factors that came after it was measured
+    levels: Levels
+    measure: Measure
+
+    @property
+    def series(self) -> tuple[object, ...]:
+        """The same in every run of this figure."""
+        return self.measure, self.levels, self.result.source, self.result.testbed
+
+    def value(self, statistic: Statistic) -> float | None:
+        return self.result.median if statistic == "median" else self.result.mean
+
+    def interval(self, statistic: Statistic) -> Interval | None:
+        return self.result.ci if statistic == self.result.statistic else None
+
+
+def load(database: Database, experiment_id: str) -> Stored:
+    with database.reading() as session:
+        row = experiments.get(session, experiment_id)
+    document = results.as_json(database, row.id)
+    return Stored(row.number, row.created_at, Results.model_validate_json(document))
+
+
+def of(stored: Stored) -> list[Entry]:
+    workload = stored.results.workload
+    completed: dict[Levels, tuple[Case, Levels]] = {}
+    found = []
+    for result in stored.results.results:
+        if (given := levels_of(result.case)) not in completed:
+            case = complete(workload, result.case)
+            completed[given] = case, levels_of(case)
+        measure = Measure(workload, result.metric, frozenset(result.part.items()), result.unit)
+        found.append(Entry(stored, result, *completed[given], measure))
+    return found
+
+
+def complete(workload: str, case: Case) -> Case:
+    """A factor that a stored case lacks is newer than the case, which had its default."""
+    known = WORKLOADS.get(workload)
+    if known is None or known.factors.keys() <= case.keys():
+        return case
+    return known.resolve(case) | case
+
+
+def levels_of(case: Case) -> Levels:
+    return frozenset((name, level) for name, level in case.items() if level is not None)

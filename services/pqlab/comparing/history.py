@@ -1,0 +1,82 @@
+"""The runs of a figure on its testbed, across experiments."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pqlab.experiments import plan
+from pqlab.store import testbeds
+from pqlab.store.database import Database
+from pqlab_spec.comparing import History, Run
+
+from . import entries
+from .entries import Entry
+
+# How far back to look, in experiments of the workload on the testbed.
+SEARCHED = 500
+CHARTED_RUNS = 50
+
+Runs = dict[tuple[object, ...], list[Entry]]
+
+
+def runs(database: Database, wanted: Iterable[Entry], most: int, before: int | None = None) -> Runs:
+    """By `Entry.series`, newest first. An experiment counts once, whatever its targets."""
+    places: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in wanted:
+        places[entry.measure.workload, entry.result.testbed].append(entry)
+    found: Runs = {}
+    for (workload, testbed), there in places.items():
+        found |= {entry.series: [] for entry in there}
+        lacking = {entry.series: entry.levels for entry in there}
+        with database.reading() as session:
+            rows = testbeds.finished_on(session, testbed, SEARCHED, workload, before)
+        for _, experiment_id, _ in rows:
+            if not lacking:
+                break
+            # A plan is far smaller than its results.
+            with database.reading() as session:
+                cases = plan.load(session, experiment_id).cases
+            planned = {entries.levels_of(entries.complete(workload, case)) for case in cases}
+            if planned.isdisjoint(lacking.values()):
+                continue
+            held = {e.series: e for e in entries.of(entries.load(database, experiment_id))}
+            for series in held.keys() & lacking.keys():
+                found[series].append(held[series])
+                if len(found[series]) == most:
+                    del lacking[series]
+    return found
+
+
+def of_experiment(
+    database: Database, experiment_id: str, metric: str | None = None, case: int | None = None
+) -> list[History]:
+    """For each of its whole figures. `case` is a position among the cases that have results."""
+    wanted = [e for e in entries.of(entries.load(database, experiment_id)) if not e.result.part]
+    if case is not None:
+        chosen = list({entry.levels: None for entry in wanted})[case : case + 1]
+        wanted = [entry for entry in wanted if entry.levels in chosen]
+    distinct = {e.series: e for e in wanted if metric in (None, e.result.metric)}
+    found = runs(database, distinct.values(), CHARTED_RUNS)
+    return [_history(entry, found[series]) for series, entry in distinct.items()]
+
+
+def _history(entry: Entry, found: list[Entry]) -> History:
+    result = entry.result
+    by_number = {each.stored.number: each for each in (*found, entry)}
+    return History(
+        **result.model_dump(include={"metric", "part", "unit", "source", "testbed", "statistic"}),
+        workload=entry.measure.workload,
+        case=entry.case,
+        exact=result.exact,
+        runs=[
+            Run(
+                experiment=each.stored.results.id,
+                name=each.stored.results.name,
+                created_at=each.stored.created_at,
+                value=value,
+                ci=each.interval(result.statistic),
+                library=each.result.details.library,
+            )
+            for _, each in sorted(by_number.items())
+            if (value := each.value(result.statistic)) is not None
+        ],
+    )

@@ -1,0 +1,70 @@
+"""What `ID`, `ID@TESTBED` and `TESTBED` stand for in a comparison."""
+
+from dataclasses import dataclass
+
+from pqlab.errors import BadInputError, NotFoundError, unknown
+from pqlab.store import testbeds
+from pqlab.store.database import Database
+from pqlab_spec.common import printable
+from pqlab_spec.comparing import Side
+from pqlab_spec.results import Failure
+
+from . import entries
+from .entries import Entry
+
+# A testbed stands for the newest figures among this many of its experiments.
+EXPERIMENTS_OF_TESTBED = 50
+
+
+@dataclass(frozen=True)
+class Selection:
+    reference: str
+    name: str
+    experiments: list[str]
+    entries: list[Entry]
+    failures: list[Failure]
+
+    def side(self, matched: set[Entry]) -> Side:
+        return Side(
+            reference=self.reference,
+            name=self.name,
+            experiments=self.experiments,
+            testbeds=list({entry.result.testbed: None for entry in self.entries}),
+            unmatched=[entry.result for entry in self.entries if entry not in matched],
+            failures=self.failures,
+        )
+
+
+def select(database: Database, reference: str) -> Selection:
+    reference = printable(reference).strip()
+    experiment_id, at, place = reference.partition("@")
+    try:
+        stored = entries.load(database, experiment_id)
+    except NotFoundError:
+        if at:
+            raise
+        return _testbed(database, reference)
+    found, failures = entries.of(stored), stored.results.failures
+    if at:
+        places = {name: None for e in found for name in (e.result.target, e.result.testbed)}
+        if place not in places:
+            raise BadInputError(reference[:80], unknown("testbed or target", place, places))
+        found = [entry for entry in found if place in (entry.result.target, entry.result.testbed)]
+        targets = {entry.result.target for entry in found}
+        failures = [failure for failure in failures if failure.target in targets]
+    name = stored.results.name + (f" on {place}" if at else "")
+    return Selection(reference, name, [experiment_id], found, failures)
+
+
+def _testbed(database: Database, testbed: str) -> Selection:
+    with database.reading() as session:
+        rows = testbeds.finished_on(session, testbed, EXPERIMENTS_OF_TESTBED)
+    if not rows:
+        raise NotFoundError(f"no experiment or testbed has the id {testbed[:80]!r}")
+    newest: dict[tuple[object, ...], Entry] = {}
+    for _, experiment_id, _ in rows:
+        for entry in entries.of(entries.load(database, experiment_id)):
+            if entry.result.testbed == testbed:
+                newest.setdefault(entry.series, entry)
+    used = list({entry.stored.results.id: None for entry in newest.values()})
+    return Selection(testbed, f"testbed {testbed}", used, list(newest.values()), [])

@@ -1,0 +1,1 @@
+"""Reading other tools' results, and pqlab's own exports: one module a format."""
