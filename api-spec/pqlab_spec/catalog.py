@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from .common import Level, Unit
-from .runner import Description
+from .runner import Board, Description
 
 Kind = Literal["kem", "signature"]
 Standing = Literal["standard", "candidate", "retired", "broken"]
@@ -55,6 +55,16 @@ class Pool(BaseModel):
 
     def offers(self, workload: str) -> bool:
         return any(offer.workload == workload for runner in self.runners for offer in runner.offers)
+
+
+class WorkerEntry(BaseModel):
+    name: str
+    pool: str
+    state: Literal["idle", "busy", "gone"]
+    job_id: str | None
+    last_seen: datetime = Field(description="When it last asked for work.")
+    model: str = Field(description="Of its machine's processor.")
+    boards: list[Board]
 
 
 class PresetEntry(BaseModel):

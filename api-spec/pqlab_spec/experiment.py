@@ -117,7 +117,7 @@ class Experiment(BaseModel):
     waiting: str | None = Field(description="Why nothing is being measured, when that is known.")
     cases: int
     rounds_done: int
-    rounds_total: int = Field(description="Over all targets.")
+    rounds_total: int = Field(description="Over all targets and kinds of board.")
     created_at: datetime
     finished_at: datetime | None
     spec: ExperimentSpec

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from .common import MAX_CASES, Case, PoolName, Report, Request
-from .runner import Description, Details, Series
+from .runner import Board, Description, Details, Series
 
 JobStatus = Literal["queued", "running", "finished", "failed", "cancelled"]
 CaseIndex = Annotated[int, Field(ge=0, lt=MAX_CASES)]
@@ -47,6 +47,9 @@ class Claim(Request):
     host: Host
     runners: list[Description]
 
+    def boards(self) -> list[Board]:
+        return [board for runner in self.runners for board in runner.boards]
+
 
 class Operation(BaseModel):
     name: str
@@ -72,6 +75,7 @@ class Lease(BaseModel):
     rounds: list[int] = Field(description="Those still missing.")
     round_interval_seconds: float
     cases: list[LeasedCase]
+    boards: list[Board] = Field([], description="Those of the claim that the job runs on.")
 
 
 class Holder(Request):
@@ -117,6 +121,7 @@ class Job(BaseModel):
     id: str
     pool: str
     status: JobStatus
+    board: str | None = Field(None, description="The kind of board that it needs.")
     first_round: int
     rounds: int
     rounds_done: int

@@ -93,6 +93,7 @@ class Provenance(BaseModel):
     pqlab_version: str
     host: Host
     runners: dict[str, dict[str, str]]
+    boards: list[str] = Field([], description="If there are any, `host` describes them.")
 
 
 class Origin(BaseModel):

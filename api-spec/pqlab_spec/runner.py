@@ -29,6 +29,27 @@ class Offer(Request):
         )
 
 
+class Declined(Offer):
+    """Cases that a runner knows and cannot measure."""
+
+    reason: Report
+
+
+class Board(Request):
+    """A device that a runner measures on, in place of its own machine."""
+
+    id: Report = Field(description="The chip's identity, or its port until that is known.")
+    kind: Report | None = Field(description="A level of the factor `board`, once known.")
+    state: Literal["ready", "busy", "quarantined", "gone"] = "ready"
+    reason: Report | None = Field(None, description="Why it is out of service.")
+    port: Report | None = None
+    emulated: bool = False
+    # These three make its testbed.
+    architecture: Report = ""
+    model: Report = ""
+    features: list[Report] = []
+
+
 class Description(Request):
     """The answer to `describe`."""
 
@@ -36,6 +57,10 @@ class Description(Request):
     name: Text
     build: dict[Text, Report] = Field(description="Library versions, compilers and flags.")
     offers: list[Offer]
+    declines: list[Declined] = []
+    boards: list[Board] = Field(
+        [], description="A runner that lists any stays up between rounds, and resets them instead."
+    )
 
     def covers(self, workload: str, case: Case) -> bool:
         return any(offer.covers(workload, case) for offer in self.offers)
@@ -47,6 +72,7 @@ class RunnerCase(BaseModel):
     factors: Case
     round_seed: int = Field(description="Shared by all cases of a round.")
     scratch: str = Field(description="A folder that lasts as long as the job.")
+    boards: list[str] = Field([], description="The ids of the boards that the job has leased.")
 
 
 class Measure(BaseModel):
@@ -85,6 +111,15 @@ class Check(Request):
     actual: str
 
 
+class Caveat(Request):
+    """A warning that only the runner can give, for the results of one metric."""
+
+    metric: _Name
+    kind: _Name
+    message: Report
+    advice: Report
+
+
 class Details(Request):
     """How a case is implemented."""
 
@@ -93,6 +128,7 @@ class Details(Request):
     code_path: Report | None = Field(None, description="`portable`, or an instruction set.")
     known_answers: Report | None = None
     notes: list[Report] = []
+    caveats: list[Caveat] = []
 
 
 class Measured(Request):
@@ -109,3 +145,6 @@ class Refusal(Request):
     """The answer to any request that could not be met. The runner carries on."""
 
     error: Report
+    board_lost: bool = Field(
+        False, description="The case is not to blame: the job is left for other boards."
+    )

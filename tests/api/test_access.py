@@ -11,7 +11,7 @@ from pqlab_spec.tokens import TokenRequest
 from tests.support.lab import PAIR, claim_for
 
 READING = {"preview", "list_experiments", "get_experiment", "list_jobs", "get_results"}
-READING |= {"get_samples", "follow", "get_catalog", "get_preset"}
+READING |= {"get_samples", "follow", "get_catalog", "list_workers", "get_preset"}
 MAY = {
     None: set(),
     "viewer": READING,

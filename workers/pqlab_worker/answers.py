@@ -18,6 +18,10 @@ class RunnerError(CaseError):
     """Nothing more that this process says can be trusted."""
 
 
+class BoardLostError(Exception):
+    """A leased board was unplugged or quarantined. That is no fault of the case."""
+
+
 def parse(line: bytes, expected: type[Answer]) -> Answer:
     try:
         return expected.model_validate_json(line)
@@ -30,7 +34,7 @@ def parse(line: bytes, expected: type[Answer]) -> Answer:
         cause = f"{place}: {first['msg']}" if place else "not a JSON object"
         excerpt = line[:80].decode(errors="replace")
         raise RunnerError(f"the runner's answer is unreadable ({cause}): {excerpt!r}") from None
-    raise CaseError(refusal.error)
+    raise (BoardLostError if refusal.board_lost else CaseError)(refusal.error)
 
 
 def accept(request: Measure, line: bytes) -> Measured:

@@ -41,6 +41,8 @@ class RunnerProcess:
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
         self._unread = b""
+        # Whether `ask` was cut short, so that a later one would read the wrong answers.
+        self.owes_answers = False
 
     def ask(
         self,
@@ -52,6 +54,7 @@ class RunnerProcess:
         runner measures. `timeout` is for each line; `interrupt` may raise to give up."""
         unsent = memoryview(b"".join(request + b"\n" for request in requests))
         lines: list[bytes] = []
+        self.owes_answers = True
         deadline = time.monotonic() + timeout
         with selectors.DefaultSelector() as selector:
             selector.register(self._input, selectors.EVENT_WRITE)
@@ -76,6 +79,7 @@ class RunnerProcess:
                             deadline = time.monotonic() + timeout
                     else:
                         return Answers(lines, self._last_words())
+        self.owes_answers = False
         return Answers(lines)
 
     def seconds_waited(self) -> float:

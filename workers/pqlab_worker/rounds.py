@@ -5,17 +5,18 @@ import random
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count, groupby
 from pathlib import Path
 
-from pqlab_spec.jobs import Block, CaseNote, Lease, LeasedCase, RoundEnd
+from pqlab_spec.jobs import Block, CaseNote, Conditions, Lease, LeasedCase, RoundEnd
 from pqlab_spec.runner import Measure, Measured, RunnerCase
 
 from . import answers, cpus, host, order
 from .order import Slice
 from .process import RunnerProcess
+from .residents import Residents
 from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
 
 # A label for seeds. No real round has this number.
@@ -40,8 +41,16 @@ class Bench:
     """The state that a job's rounds share: what each sample costs, and which cases have failed."""
 
     def __init__(
-        self, lease: Lease, runners: list[Runner], scratch: Path, interrupt: Callable[[], None]
+        self,
+        lease: Lease,
+        runners: list[Runner],
+        residents: Residents,
+        scratch: Path,
+        interrupt: Callable[[], None],
     ) -> None:
+        self._residents = residents
+        if lease.boards:
+            runners = [r for r in runners if residents.has(r, lease.boards)]
         self._lease, self._scratch, self._interrupt = lease, scratch, interrupt
         self._placement = cpus.Placement()
         self._costs: order.Costs = {}
@@ -90,6 +99,8 @@ class Bench:
                 self._learn_costs(taken)
                 blocks += self._blocks(taken)
         conditions = watch.conditions(next(iter(self._placement.runners), None), self._waited)
+        if self._lease.boards:
+            conditions = Conditions()  # a board counts for itself, whatever its host is doing
         notes, self._notes = list(self._notes.values()), {}
         return Round(
             number, blocks, RoundEnd(blocks=len(blocks), conditions=conditions, notes=notes)
@@ -126,6 +137,7 @@ class Bench:
                     self._interrupt()
                     self._fail(piece.case, str(error))
                     if isinstance(error, answers.RunnerError):
+                        self._residents.end(runner)
                         self._close_runners()
                         return None
         return taken
@@ -139,6 +151,7 @@ class Bench:
                 factors=case.factors,
                 round_seed=derive_seed(lease.seed, number, "inputs"),
                 scratch=str(self._scratch),
+                boards=[board.id for board in lease.boards],
             )
             for index, case in {piece.case.index: piece.case for piece in slices}.items()
         }
@@ -189,7 +202,9 @@ class Bench:
 
     @contextmanager
     def _fresh_runners(self) -> Iterator[None]:
-        with self._placement.reserved(self._interrupt):
+        # An emulator would disturb others who measure on this machine. A real board cannot.
+        elsewhere = any(not board.emulated for board in self._lease.boards)
+        with nullcontext() if elsewhere else self._placement.reserved(self._interrupt):
             self._waited = 0.0
             try:
                 yield
@@ -197,6 +212,9 @@ class Bench:
                 self._close_runners()
 
     def _process(self, runner: Runner) -> RunnerProcess:
+        if self._lease.boards:
+            with cpus.confined_to(self._placement.allowed):
+                return self._residents.process(runner)
         if runner not in self._processes:
             environment = {"PQLAB_CPUS": ",".join(map(str, self._placement.allowed))}
             with cpus.confined_to(self._placement.runners):

@@ -6,6 +6,7 @@ import signal
 import socket
 import tempfile
 import time
+from contextlib import closing
 from http import HTTPStatus
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from pqlab_spec.client import Client, RefusedError, UnavailableError
 from pqlab_spec.jobs import Claim, Lease
 
 from . import cpus, host, runners
+from .answers import BoardLostError
+from .residents import Residents
 from .rounds import Bench
 from .uplink import Uplink
 
@@ -33,12 +36,20 @@ class StoppedError(Exception):
 class Worker:
     """With a pool it stands and takes that pool's jobs. Without, its token names its one job."""
 
-    def __init__(self, client: Client, pool: str | None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        pool: str | None,
+        only: runners.Runner | None = None,
+        label: str = "",
+    ) -> None:
+        """`only` replaces the installed runners. `label` tells one process's workers apart."""
         self._client = client
-        self._runners = runners.discover()
+        self._runners = [only] if only else runners.discover()
+        self._residents = Residents(self._runners)
         self._claim = Claim(
             pool=pool,
-            worker=f"{socket.gethostname()}:{os.getpid()}",
+            worker=f"{socket.gethostname()}:{os.getpid()} {label}".strip(),
             pqlab_version=__version__,
             host=host.probe(cpus.allowed()),
             runners=[runner.description for runner in self._runners],
@@ -54,8 +65,13 @@ class Worker:
 
     def run(self) -> None:
         """Returns when its one job has ended. Raises StoppedError, or the server's refusal."""
+        with closing(self._residents):
+            self._ask_for_jobs()
+
+    def _ask_for_jobs(self) -> None:
         while True:
             self._check_stop()
+            self._claim.runners = self._residents.describe(self._check_stop)
             try:
                 response = self._client.send("POST", "/leases", self._claim)
             except UnavailableError as error:
@@ -77,13 +93,15 @@ class Worker:
             with uplink.beating(), tempfile.TemporaryDirectory(prefix="pqlab-job-") as scratch:
                 try:
                     self._measure(lease, uplink, Path(scratch))
-                except StoppedError:
+                except (StoppedError, BoardLostError):
                     deadline = time.monotonic() + FAREWELL_SECONDS
                     while not uplink.flush() and time.monotonic() < deadline:
                         time.sleep(POLL_SECONDS)
                     raise
         except RefusedError as refusal:
             uplink.log.info("leaving the job: %s", refusal)
+        except BoardLostError as loss:
+            uplink.log.warning("giving the job back: %s", loss)
         finally:
             uplink.release()
 
@@ -98,7 +116,7 @@ class Worker:
                 interrupt()
                 time.sleep(min(left, 0.1))
 
-        bench = Bench(lease, self._runners, scratch, interrupt)
+        bench = Bench(lease, self._runners, self._residents, scratch, interrupt)
         bench.rehearse()
         start = time.monotonic()
         for position, number in enumerate(lease.rounds):

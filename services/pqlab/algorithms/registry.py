@@ -15,7 +15,7 @@ from . import pairs
 Levels = dict[str, int | None]
 
 _CURVES = {"256": ("prime256v1",), "384": (), "521": ()}
-_RSA_SIZES = ("2048", "3072", "4096")
+_RSA_SIZES = ("2048", "3072", "4096", "7680")
 _BY_BITS: Levels = {"128": 1, "192": 3, "256": 5}
 
 

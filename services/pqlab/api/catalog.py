@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 
 from pqlab.experiments import catalog
-from pqlab.store import pools
+from pqlab.store import pools, workers
 from pqlab.workloads import presets
-from pqlab_spec.catalog import Catalog
+from pqlab_spec.catalog import Catalog, WorkerEntry
 
 from .auth import VIEWER, Control
 
@@ -20,6 +20,13 @@ class _Yaml(Response):
 def get_catalog(control: Control) -> Catalog:
     with control.database.reading() as session:
         return catalog.build(list(pools.by_name(session, control.settings).values()))
+
+
+@router.get("/workers")
+def list_workers(control: Control) -> list[WorkerEntry]:
+    """Those at work, and the standing ones seen within a day, each with its boards."""
+    with control.database.reading() as session:
+        return workers.listed(session)
 
 
 @router.get("/presets/{name}", response_class=_Yaml)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pqlab.analysis import doubts, paired, study
+from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.results import Comparison, StudyTest, Verdict
 
 from .estimates import Estimate, is_timing
@@ -34,6 +35,7 @@ def _is_higher(comparison: Comparison) -> bool:
 
 
 def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Estimate]]:
+    board = WORKLOADS[plan.spec.workload].board
     found = defaultdict(list)
     for each in estimates:
         found[each.subject.place.target, each.subject.index, each.key].append(each)
@@ -43,7 +45,9 @@ def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Es
             yield from ((each, other) for other in found[plan.baseline_target, index, each.key])
         elif (twin := plan.twins[index]) is not None:
             twins = found[place.target, twin, each.key]
-            yield from ((each, other) for other in twins if other.subject.place == place)
+            # A twin on another kind of board can never share a testbed, so it goes unpaired.
+            apart = board(plan.cases[twin]) != board(plan.cases[index])
+            yield from ((each, other) for other in twins if apart or other.subject.place == place)
 
 
 def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:

@@ -62,7 +62,11 @@ def estimate(
     per_round = summaries[:, blocks.MEDIAN if by_median else blocks.MEAN].copy()
     # A time that is always zero belongs to a step that the case does not take.
     exact = pooled.constant and (not is_timing(key) or key.source == "modelled" or value == 0)
-    warnings = subject.warnings
+    warnings = subject.warnings + [
+        Doubt(kind=caveat.kind, message=caveat.message, advice=caveat.advice)
+        for caveat in subject.details.caveats
+        if caveat.metric == key.metric
+    ]
     if exact:
         interval: tuple[float, float] | None = value, value
     else:

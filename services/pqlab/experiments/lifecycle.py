@@ -32,6 +32,7 @@ def submit(
         workload=planned.spec.workload,
         status="queued",
         cases=len(planned.cases),
+        placements=len(planned.placements()),
         idempotency_key=idempotency_key,
         request_digest=request_digest,
     )

@@ -108,7 +108,11 @@ class Space:
             return reason
         for pool in self._targets:
             if not any(runner.covers(self.workload.name, case) for runner in pool.runners):
-                return f"no runner of the pool {pool.name} offers this; see `pqlab doctor` there"
+                declined = (each for runner in pool.runners for each in runner.declines)
+                return next(
+                    (each.reason for each in declined if each.covers(self.workload.name, case)),
+                    f"no runner of the pool {pool.name} offers this; see `pqlab doctor` there",
+                )
         return None
 
 

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
@@ -33,6 +34,8 @@ class Share:
     pool: str
     first_round: int
     rounds: int
+    board: str | None
+    boards: int
 
 
 class Plan(BaseModel):
@@ -44,27 +47,32 @@ class Plan(BaseModel):
     notes: list[str]
 
     def shares(self, settings: Settings) -> Iterator[Share]:
-        """By target, then by rounds; never by case, so that comparisons stay paired."""
-        rounds = self.spec.rounds
-        for target in self.spec.targets:
+        """By target and board, then by rounds; never by case, so that comparisons stay paired."""
+        rounds, boards = self.spec.rounds, WORKLOADS[self.spec.workload].boards
+        for target, board in product(self.spec.targets, self.placements()):
             # Rounds that are spaced out in time gain nothing from running side by side.
             may_split = target in settings.pools and not seconds(self.spec.spread)
             workers = settings.pools[target].parallelism if may_split else 1
             count = max(1, min(workers, rounds // MIN_ROUNDS_PER_JOB))
             for job in range(count):
                 first = job * rounds // count
-                yield Share(target, first, (job + 1) * rounds // count - first)
+                yield Share(target, first, (job + 1) * rounds // count - first, board, boards)
 
-    def leased_cases(self) -> list[LeasedCase]:
-        steps = WORKLOADS[self.spec.workload].steps
+    def placements(self) -> list[str | None]:
+        """The kinds of board that the cases run on. None is the worker's own machine."""
+        return list(dict.fromkeys(map(WORKLOADS[self.spec.workload].board, self.cases)))
+
+    def leased_cases(self, board: str | None = None) -> list[LeasedCase]:
+        workload = WORKLOADS[self.spec.workload]
         return [
             LeasedCase(
                 index=index,
                 factors=case,
                 group=self._group(index),
-                operations=[self._operation(step) for step in steps(case)],
+                operations=[self._operation(step) for step in workload.steps(case)],
             )
             for index, case in enumerate(self.cases)
+            if workload.board(case) == board
         ]
 
     def preview(self) -> Preview:

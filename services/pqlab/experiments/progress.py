@@ -1,18 +1,14 @@
 """Experiments and jobs as clients see them."""
 
-from datetime import timedelta
-
 from sqlalchemy.orm import Session
 
 from pqlab.errors import BadInputError
-from pqlab.store import experiments
+from pqlab.store import experiments, workers
 from pqlab.store.search import Filter
-from pqlab.store.tables import ExperimentRow, PoolRow, now
+from pqlab.store.tables import ExperimentRow, JobRow, PoolRow, now
+from pqlab.store.workers import SILENT
 from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentPage, ExperimentSpec, Status
 from pqlab_spec.jobs import Job
-
-# A standing pool that has not asked for work for this long is busy or gone.
-_SILENT = timedelta(seconds=30)
 
 
 def of(session: Session, experiment_id: str) -> Experiment:
@@ -46,6 +42,7 @@ def jobs(session: Session, experiment_id: str) -> list[Job]:
         Job(
             id=job.id,
             pool=job.pool,
+            board=job.board,
             status=job.status,
             first_round=job.first_round,
             rounds=job.rounds,
@@ -68,7 +65,7 @@ def _view(session: Session, row: ExperimentRow) -> Experiment:
         waiting=row.waiting or (_why_idle(session, row) if row.status in UNFINISHED else None),
         cases=row.cases,
         rounds_done=row.rounds_done,
-        rounds_total=spec.rounds * len(spec.targets),
+        rounds_total=spec.rounds * len(spec.targets) * row.placements,
         created_at=row.created_at,
         finished_at=row.finished_at,
         spec=spec,
@@ -80,8 +77,20 @@ def _why_idle(session: Session, row: ExperimentRow) -> str | None:
         if job.status == "running" and job.lease_expires_at and job.lease_expires_at < now():
             return f"the worker of job {job.id} has stopped reporting"
         pool = session.get(PoolRow, job.pool) if job.status == "queued" else None
-        if pool and not pool.launched and now() - pool.last_seen > _SILENT:
+        if pool and not pool.launched and now() - pool.last_seen > SILENT:
             return f"no worker of the pool {pool.name} is free"
-        if pool and pool.launched and not row.launch and now() - row.created_at > _SILENT:
+        if pool and not pool.launched and (lack := _lack_of_boards(session, job)):
+            return lack
+        if pool and pool.launched and not row.launch and now() - row.created_at > SILENT:
             return "nothing is launching its workers; is `pqlab serve` or the task worker running?"
     return None
+
+
+def _lack_of_boards(session: Session, job: JobRow) -> str | None:
+    if not job.boards:
+        return None
+    racks = [each.boards for each in workers.listed(session) if each.pool == job.pool]
+    if any(workers.boards_for(job, rack) is not None for rack in racks):
+        return None
+    boards = [board for rack in racks for board in rack]
+    return f"no worker of the pool {job.pool} has {workers.lack(job, boards)}"

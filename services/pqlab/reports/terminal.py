@@ -147,6 +147,9 @@ class _Figures:
 
 def _metric_label(result: Result) -> str:
     qualities = [*result.part.values()]
+    # A board gives each time twice, and the two must not share a group.
+    if result.unit == "cycles":
+        qualities.append(result.unit)
     if result.source != "measured":
         qualities.append(result.source)
     # A size that is the same in every sample is its own mean, and needs no such label.

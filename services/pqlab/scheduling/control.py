@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from pqlab.errors import BadInputError, ConflictError
 from pqlab.experiments import lifecycle, progress
 from pqlab.settings import Settings
-from pqlab.store import experiments, pools
+from pqlab.store import experiments, pools, workers
 from pqlab.store.database import Database
 from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentSpec
 from pqlab_spec.jobs import Chunk, Claim, Lease
@@ -79,7 +79,7 @@ class ControlPlane:
             raise ConflictError(f"the server launches the workers of {pool}; choose another name")
         self._keep_catalog(pool, request)
         with self.database.reading() as session:
-            candidates = experiments.claimable_jobs(session, pool)
+            candidates = experiments.claimable_jobs(session, pool, request.boards())
         return next(filter(None, (self.claim(job_id, request) for job_id in candidates)), None)
 
     def claim(self, job_id: str, request: Claim) -> Lease | None:
@@ -121,10 +121,12 @@ class ControlPlane:
 
     def _keep_catalog(self, pool: str, request: Claim) -> None:
         with self.database.reading() as session:
-            if pools.is_current(session, pool, request.runners):
+            known = workers.is_current(session, request)
+            if known and pools.is_current(session, pool, request.runners):
                 return
         with self.database.writing() as session:
             pools.describe(session, pool, request.runners, pool in self.settings.pools)
+            workers.describe(session, pool, request)
 
     def _ended(self, experiment_id: str) -> None:
         log.info("ended", extra={"experiment_id": experiment_id})

@@ -7,10 +7,11 @@ from sqlalchemy.orm import Session
 from pqlab.errors import BadInputError, ConflictError, GoneError
 from pqlab.experiments import lifecycle, plan
 from pqlab.settings import Settings
-from pqlab.store import experiments, measurements
+from pqlab.store import experiments, measurements, workers
 from pqlab.store.tables import ExperimentRow, JobRow, LeaseRow, RoundRow, now
 from pqlab_spec.experiment import UNFINISHED, seconds
-from pqlab_spec.jobs import Chunk, Claim, Lease, LeasedCase
+from pqlab_spec.jobs import Chunk, Claim, Hardware, Host, Lease, LeasedCase
+from pqlab_spec.runner import Board
 
 # A job that has cost this many workers without giving a round is what kills them.
 MAX_FRUITLESS_CLAIMS = 8
@@ -25,9 +26,16 @@ def claim(
         return None
     if job.lease_expires_at and (job.lease_expires_at > now() or not may_take_over):
         return None
+    boards = workers.boards_for(job, request.boards())
+    if boards is None:
+        # A launched worker is the only one that this job will get.
+        if request.pool is None:
+            reason = f"its worker does not have {workers.lack(job, request.boards())}"
+            lifecycle.end_jobs(session, experiment, [job], "failed", reason)
+        return None
     planned = plan.load(session, experiment.id)
     failed = measurements.failures(session, experiment.id)
-    cases = [case for case in planned.leased_cases() if (job.pool, case.index) not in failed]
+    cases = [c for c in planned.leased_cases(job.board) if (job.pool, c.index) not in failed]
     # A worker that lacks a runner would fail cases that already have good rounds.
     if job.rounds_done and request.pool and not _covers(request, experiment.workload, cases):
         return None
@@ -40,15 +48,17 @@ def claim(
     job.status = experiment.status = "running"
     experiment.waiting = None
     _extend(job, settings)
+    host = _as_host(boards) if boards else request.host
     session.add(
         LeaseRow(
             job_id=job.id,
             fence=job.fence,
             worker=request.worker,
-            testbed=request.host.hardware.testbed(),
+            testbed=host.hardware.testbed(),
             provenance={
                 "pqlab_version": request.pqlab_version,
-                "host": request.host.model_dump(),
+                "host": host.model_dump(),
+                "boards": [board.id for board in boards],
                 "runners": {
                     runner.name: runner.build
                     for runner in request.runners
@@ -68,6 +78,7 @@ def claim(
         rounds=[number for number in _rounds(job) if number not in done],
         round_interval_seconds=seconds(planned.spec.spread) / max(planned.spec.rounds - 1, 1),
         cases=cases,
+        boards=boards,
     )
 
 
@@ -112,6 +123,26 @@ def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> Experime
     if job.rounds_done == job.rounds:
         lifecycle.end_jobs(session, experiment, [job], "finished")
     return experiment
+
+
+def _as_host(boards: list[Board]) -> Host:
+    """The testbed of a job on boards. The machine that they hang on plays no part in it."""
+    hardware = Hardware(
+        architecture=boards[0].architecture,
+        model=" with ".join(sorted(board.model for board in boards)),
+        features=sorted({feature for board in boards for feature in board.features}),
+        cpus=len(boards),
+        virtual=any(board.emulated for board in boards),
+    )
+    return Host(
+        hardware=hardware,
+        kernel="firmware",
+        governor=None,
+        cpu_limit=None,
+        memory_limit=None,
+        pinned=True,
+        exclusive_cpus=True,
+    )
 
 
 def _covers(request: Claim, workload: str, cases: list[LeasedCase]) -> bool:

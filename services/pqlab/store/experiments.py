@@ -4,15 +4,17 @@ Whoever changes an experiment or one of its jobs locks the experiment's row firs
 there is no order of locks to get wrong.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import and_, func, or_, select
 from sqlalchemy.orm import Session
 
 from pqlab.errors import NotFoundError
 from pqlab_spec.common import printable
 from pqlab_spec.experiment import UNFINISHED, Status
+from pqlab_spec.runner import Board
 
 from .search import Filter
 from .tables import ExperimentRow, JobRow, now
@@ -84,8 +86,12 @@ def count_by_status(session: Session) -> dict[Status, int]:
     return {status: count for status, count in session.execute(query)}  # noqa: C416
 
 
-def claimable_jobs(session: Session, pool: str) -> Sequence[str]:
+def claimable_jobs(session: Session, pool: str, boards: Sequence[Board]) -> Sequence[str]:
     """The oldest few. Expiry does nothing but let this query find a job again."""
     free = or_(JobRow.lease_expires_at.is_(None), JobRow.lease_expires_at <= now())
     query = select(JobRow.id).where(JobRow.pool == pool, JobRow.status.in_(UNFINISHED), free)
+    # Jobs that wait for other boards must not hide those behind them.
+    ready = Counter(board.kind for board in boards if board.state == "ready")
+    fits = (and_(JobRow.board == kind, JobRow.boards <= count) for kind, count in ready.items())
+    query = query.where(or_(JobRow.boards == 0, *fits))
     return session.scalars(query.order_by(JobRow.number).limit(8)).all()

@@ -43,4 +43,5 @@ def by_name(session: Session, settings: Settings) -> dict[str, Pool]:
 
 
 def _documents(runners: Sequence[Description]) -> list[dict[str, object]]:
-    return [runner.model_dump() for runner in runners]
+    # Boards belong to one worker, and the catalog to the whole pool.
+    return [runner.model_dump(exclude={"boards"}) for runner in runners]

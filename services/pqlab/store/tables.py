@@ -51,6 +51,8 @@ class ExperimentRow(Base):
     status: Mapped[Status] = mapped_column(index=True)
     waiting: Mapped[str | None]
     cases: Mapped[int]
+    # The kinds of board that it runs on, each of which has every round.
+    placements: Mapped[int] = mapped_column(server_default="1")
     rounds_done: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
@@ -117,6 +119,9 @@ class JobRow(Base):
     id: Mapped[str] = mapped_column(unique=True)
     experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), index=True)
     pool: Mapped[str]
+    # The kind of board that it needs, and how many at once.
+    board: Mapped[str | None]
+    boards: Mapped[int] = mapped_column(server_default="0")
     first_round: Mapped[int]
     rounds: Mapped[int]
     rounds_done: Mapped[int] = mapped_column(default=0)
@@ -181,6 +186,19 @@ class PoolRow(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     launched: Mapped[bool]
     runners: Mapped[list[Document]]
+    last_seen: Mapped[datetime]
+
+
+class WorkerRow(Base):
+    """What a worker said when it last asked for work."""
+
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    pool: Mapped[str]
+    launched: Mapped[bool]
+    model: Mapped[str]
+    boards: Mapped[list[Document]]
     last_seen: Mapped[datetime]
 
 

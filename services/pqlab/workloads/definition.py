@@ -55,10 +55,15 @@ class Workload:
     # Why a case cannot be measured, if it cannot.
     refusal: Callable[[Case], str | None] = lambda case: None
     warnings: Callable[[Case], list[Doubt]] = lambda case: []
+    # How many boards a case runs on, of the kind that its factor `board` names.
+    boards: int = 0
 
     @cached_property
     def factors(self) -> dict[str, Factor]:
         return {factor.name: factor for factor in (*self.own_factors, REPLICATE)}
+
+    def board(self, case: Case) -> str | None:
+        return str(case["board"]) if self.boards else None
 
     def metric(self, name: str, unit: Unit) -> Metric:
         """A user's runner may give metrics of its own, which get the defaults."""

@@ -1,6 +1,6 @@
 """Every workload."""
 
-from . import chain, kemtls, matrix, primitives
+from . import chain, embedded, kemtls, matrix, primitives
 from .definition import Workload
 
 WORKLOADS: dict[str, Workload] = {
@@ -11,5 +11,7 @@ WORKLOADS: dict[str, Workload] = {
         kemtls.KEMTLS,
         matrix.MATRIX,
         chain.CHAIN,
+        embedded.EMBEDDED,
+        embedded.CHANNEL,
     )
 }

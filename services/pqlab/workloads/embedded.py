@@ -1,0 +1,171 @@
+"""The workloads `embedded` and `embedded-channel`: firmware on ESP32 boards, real or emulated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pqlab.algorithms import names
+from pqlab_spec.catalog import Algorithm
+from pqlab_spec.common import Case, Level
+
+from .definition import Metric, Step, Workload
+from .factors import AlgorithmChoice, Choice, Number, Offered, is_pattern
+from .primitives import is_long_tailed
+
+# Rough seconds for one sample on a board. The first glob that matches decides.
+_SECONDS = {
+    "RSA-7680": 1500,
+    "RSA-*": 60,
+    "*P-521": 4,
+    "*P-384": 2,
+    "ML-KEM-*": 0.05,
+    "*": 0.8,
+}
+
+# Algorithms that no image holds, and that people will ask for.
+_TOO_LARGE = {
+    "Classic-McEliece-*": "its public key alone takes 261,120 B or more",
+    "RSA-15360": "its key generation did not finish in the study",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FirmwareAlgorithm(AlgorithmChoice):
+    def choose(self, given: object, offered: Offered) -> list[Level]:
+        try:
+            return super().choose(given, offered)
+        except ValueError:
+            for glob, why in _TOO_LARGE.items():
+                if not is_pattern(given) and names.matches(glob, name := str(given)[:80]):
+                    raise ValueError(f"{name} is too large for these chips: {why}") from None
+            raise
+
+    def algorithms(self, offered: Offered) -> list[Algorithm]:
+        """RSA is here as a KEM alone."""
+        listed = super().algorithms(offered)
+        return [each for each in listed if each.kind == "kem" or not each.name.startswith("RSA")]
+
+
+def _is_ml_kem(case: Case) -> bool:
+    return str(case["algorithm"]).startswith("ML-KEM")
+
+
+_BOARD = Choice(
+    name="board",
+    help="A real board gives cycles and time. An emulator gives instructions.",
+    options=("esp32", "esp32c3", "emulated-esp32", "emulated-esp32c3", "emulated-rv32"),
+    default="emulated-rv32",
+)
+_IMPLEMENTATION = Choice(
+    name="implementation",
+    help="Of ML-KEM. The study used PQClean.",
+    options=("pqclean", "mlkem-native"),
+    default="pqclean",
+    applies=_is_ml_kem,
+)
+_OPTIMIZATION = Choice(
+    name="optimization",
+    help="The compiler's level. Each is an image of its own. The study used Og.",
+    options=("Og", "Os", "O2"),
+    default="Og",
+)
+
+
+def _retries_in(*operations: str) -> Callable[[Case], bool]:
+    return lambda case: any(is_long_tailed(each, str(case["algorithm"])) for each in operations)
+
+
+def _exchange(case: Case) -> list[Step]:
+    seconds = next(s for glob, s in _SECONDS.items() if names.matches(glob, str(case["algorithm"])))
+    return [Step("exchange", typical_seconds=seconds)]
+
+
+# A board gives each count in cycles and in ns; an emulator gives instructions.
+EMBEDDED = Workload(
+    name="embedded",
+    summary="Key establishment and signatures in firmware, on ESP32 boards or their emulators.",
+    own_factors=(
+        _BOARD,
+        _FirmwareAlgorithm(
+            name="algorithm", help="What is counted.", kinds=("kem", "signature"), required=True
+        ),
+        _IMPLEMENTATION,
+        _OPTIMIZATION,
+    ),
+    metrics=(
+        Metric(
+            "keygen",
+            "cycles",
+            "Making a key pair; for ECDH, both parties'.",
+            long_tailed=_retries_in("keygen"),
+        ),
+        Metric("encaps", "cycles", "Encapsulating or encrypting; for ECDH, exporting both keys."),
+        Metric("decaps", "cycles", "Recovering the secret; for ECDH, on both sides."),
+        Metric("sign", "cycles", "Signing a short message.", long_tailed=_retries_in("sign")),
+        Metric("verify", "cycles", "Verifying that signature."),
+        Metric(
+            "total",
+            "cycles",
+            "The three phases together. Like them: also in ns, or on an emulator in instructions.",
+            long_tailed=_retries_in("keygen", "sign"),
+        ),
+        Metric("stack", "B", "Peak stack over the three phases, key buffers included."),
+        Metric("heap", "B", "Peak heap over the three phases."),
+        Metric("energy", "J", "With an INA226: energy above idle for the three phases.", "mean"),
+        Metric("power", "W", "With an INA226: the board's mean power while it computes.", "mean"),
+        Metric("idle_power", "W", "With an INA226: its mean power just before, at rest.", "mean"),
+    ),
+    steps=_exchange,
+    boards=1,
+)
+
+
+def _session(case: Case) -> list[Step]:
+    signed = case["authentication"] != "none"
+    # Ten bits a byte: a key and a ciphertext, two signatures, and a message.
+    bits = 10 * (3_200 + 9_300 * signed + int(case["message_size"] or 0))
+    return [Step("session", typical_seconds=0.3 + signed + bits / int(case["baud"] or 1))]
+
+
+CHANNEL = Workload(
+    name="embedded-channel",
+    summary="A secure channel between two boards: ML-KEM, HKDF, AES-CTR and HMAC on a serial line.",
+    own_factors=(
+        _BOARD,
+        AlgorithmChoice(name="algorithm", help="The KEM.", kinds=("kem",), default="ML-KEM-512"),
+        _IMPLEMENTATION,
+        Choice(
+            name="authentication",
+            help="What both sides sign the handshake with. The study's is not authenticated.",
+            options=("none", "ML-DSA-44", "ML-DSA-65", "ML-DSA-87"),
+            default="none",
+        ),
+        _OPTIMIZATION,
+        Number(
+            name="message_size", help="Bytes of plaintext.", default=64, minimum=1, maximum=1024
+        ),
+        Number(
+            name="baud",
+            help="Of the line between the boards. The study's ran at 9,600.",
+            default=115_200,
+            minimum=1200,
+            maximum=921_600,
+        ),
+    ),
+    metrics=(
+        Metric(
+            "handshake_compute",
+            "cycles",
+            "Both sides' work until they have keys; also in ns, or on an emulator in instructions.",
+            long_tailed=lambda case: case["authentication"] != "none",
+        ),
+        Metric("handshake_transfer", "ns", "Its time on the line. Modelled on an emulator."),
+        Metric("handshake_bytes", "B", "What both sides send for it, with framing."),
+        Metric("message_compute", "cycles", "Sealing, opening and acknowledging one message."),
+        Metric("message_transfer", "ns", "Its time on the line. Modelled on an emulator."),
+        Metric("message_bytes", "B", "The message and its acknowledgement, with framing."),
+        Metric("stack", "B", "The larger of the two sides' peaks."),
+        Metric("heap", "B", "The larger of the two sides' peaks."),
+    ),
+    steps=_session,
+    boards=2,
+)
