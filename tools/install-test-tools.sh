@@ -16,6 +16,7 @@ elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/de
   attempt apt_install postgresql redis-server
 fi
 have curl || attempt apt_install curl
+have pdflatex || attempt apt_install texlive-latex-base texlive-latex-recommended
 
 # Only for `argo lint`, and it takes five minutes to compile, so a user's `make test` goes without.
 [ -z "${CI:-}" ] || attempt "$CHECKOUT/tools/cluster/build-argo.sh"

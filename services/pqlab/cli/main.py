@@ -114,6 +114,23 @@ def compare(
     raise typer.Exit(comparing.compare(server, a, b, fail_above, output))
 
 
+@app.command()
+def report(
+    experiment_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help=".html, .md or .tex")
+    ] = None,
+    charts: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For each chart as SVG, PNG and PDF.")
+    ] = None,
+    server: Server = None,
+) -> None:
+    """Write a report: findings, charts, methods and provenance."""
+    from . import reports
+
+    reports.report(server, experiment_ids, file, charts)
+
+
 @app.command("list")
 def list_(
     limit: Annotated[int, typer.Option(min=1)] = 50,

@@ -47,6 +47,10 @@ class Table(BaseModel):
         """Each heading's text, and whether it is aligned right."""
         return [(heading.removesuffix(">"), heading.endswith(">")) for heading in self.headings]
 
+    @property
+    def footnote(self) -> str:
+        return f"Source: {', '.join(self.sources)}." if self.sources else ""
+
 
 class Figure(BaseModel):
     id: str = Field(pattern=r"^[a-z0-9-]+$", description="The same for the same results.")
@@ -86,6 +90,11 @@ class Report(BaseModel):
         """Each once, so that its advice need not be repeated under every figure."""
         shown = (block for block in _walk(self.sections) if isinstance(block, Figure | Table))
         return list({each.message: each for block in shown for each in block.warnings}.values())
+
+    def closing(self) -> list[Section]:
+        methods = Section(title="Methods", blocks=[*self.methods])
+        provenance = Section(title="Provenance", blocks=[*self.provenance])
+        return [section for section in (methods, provenance) if section.blocks]
 
 
 def _walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -94,7 +94,9 @@ class Frame:
         )
 
     def _applies(self, name: str, case: Case) -> bool:
-        return self.workload.factors[name].applies(case) if self.workload else name in case
+        if self.workload is None:
+            return case.get(name) is not None
+        return self.workload.factors[name].applies(case)
 
     def namer(
         self, cases: Sequence[Case], without: Collection[str] = (), always: Collection[str] = ()
@@ -140,7 +142,7 @@ class Frame:
             narrower = [c for c in kept if c.get(name) == level or not self._applies(name, c)]
             if len(narrower) == len(kept):
                 # Only some cases have this factor at all.
-                narrower = [case for case in kept if name in case]
+                narrower = [case for case in kept if self._applies(name, case)]
             kept = narrower
             held.append(wording.level(name, level))
         if not held:

@@ -1,0 +1,74 @@
+"""Routes for reports and their charts."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from pqlab.reports import exports, stored
+from pqlab.reports.charts import drawing
+from pqlab.reports.document import Figure, Report
+
+from .auth import VIEWER, Control
+
+router = APIRouter(tags=["reports"], dependencies=[VIEWER])
+
+# Whatever a name holds, a browser that opens one of these runs nothing and fetches nothing.
+_INERT = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _answers(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {media_type: {} for media_type in media_types}}}
+
+
+REPORT_ANSWERS = _answers(
+    "text/html", "text/markdown", "text/x-tex", "application/json", "application/zip"
+)
+
+
+def respond(report: Report, format: exports.Format) -> Response:
+    made = exports.export(report, format)
+    return _download(made.name, made.media_type, made.content)
+
+
+def respond_with_figure(
+    figure: Figure, format: drawing.PictureFormat, page: Literal["light", "dark"] | None
+) -> Response:
+    media_type = drawing.MEDIA_TYPES[format]
+    if page and format == "svg":
+        return Response(drawing.for_page(figure, page == "dark"), 200, _INERT, media_type)
+    return _download(f"{figure.id}.{format}", media_type, drawing.as_file(figure, format))
+
+
+def _download(name: str, media_type: str, content: bytes) -> Response:
+    headers = _INERT | {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=media_type)
+
+
+@router.get("/reports", response_class=Response, responses=REPORT_ANSWERS)
+def get_report(
+    control: Control,
+    id: Annotated[list[str], Query(min_length=1, max_length=stored.MOST_EXPERIMENTS)],
+    format: exports.Format = "html",
+) -> Response:
+    """Of one or more experiments. An archive adds the charts' files; `json` has each chart's id."""
+    return respond(stored.report(control.database, id), format)
+
+
+@router.get(
+    "/experiments/{experiment_id}/figures/{figure_id}.{format}",
+    response_class=Response,
+    responses=_answers(*drawing.MEDIA_TYPES.values()),
+)
+def get_figure(
+    control: Control,
+    experiment_id: str,
+    figure_id: str,
+    format: drawing.PictureFormat,
+    page: Literal["light", "dark"] | None = None,
+) -> Response:
+    """A chart of the experiment's report. `page` gives an SVG without background or footnote."""
+    figure = stored.figure(control.database, experiment_id, figure_id)
+    return respond_with_figure(figure, format, page)

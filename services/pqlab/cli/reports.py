@@ -1,0 +1,73 @@
+"""`report`, and saving any report that the API gives."""
+
+import io
+import sys
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from pqlab.errors import BadInputError
+from pqlab_spec.client import Client
+
+from .connection import connect
+
+_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown.zip", ".tex": "latex.zip"}
+_FIGURES = "pqlab-figures"
+
+Query = Mapping[str, str | float | Sequence[str]]
+
+
+def report(server: str | None, ids: Sequence[str], file: Path | None, charts: Path | None) -> None:
+    if file is None and charts is None:
+        raise BadInputError("", "say where it goes: -o FILE, --charts FOLDER or both")
+    if file:
+        check(file)
+    query = {"id": [each.strip().encode(errors="replace").decode() for each in ids]}
+    with connect(server) as client:
+        if file:
+            save(client, "/reports", query, file)
+        if charts:
+            save_charts(client, "/reports", query, charts)
+
+
+def check(file: Path) -> None:
+    """Call it before any slow work."""
+    if file.suffix.lower() not in _FORMATS:
+        raise BadInputError("", f"{file} must end in .html, .md or .tex")
+    if file.is_dir():
+        raise BadInputError("", f"{file} is a folder")
+    if not file.parent.is_dir():
+        raise BadInputError("", f"there is no folder {file.parent}")
+
+
+def save(client: Client, path: str, query: Query, file: Path) -> None:
+    """By the file's suffix. The charts of Markdown and LaTeX go in a folder beside it."""
+    format = _FORMATS[file.suffix.lower()]
+    content = client.send("GET", path, params={**query, "format": format}).content
+    beside = ""
+    if format.endswith(".zip"):
+        pictures = _unpack(content)
+        content = pictures.pop(f"report{file.suffix.lower()}")
+        if pictures:
+            _write(file.parent / _FIGURES, pictures)
+            beside = f", and its charts in {file.parent / _FIGURES}"
+    file.write_bytes(content)
+    print(f"wrote {file}{beside}", file=sys.stderr)
+
+
+def save_charts(client: Client, path: str, query: Query, folder: Path) -> None:
+    pictures = _unpack(client.send("GET", path, params={**query, "format": "charts.zip"}).content)
+    _write(folder, pictures)
+    print(f"wrote {len(pictures)} files in {folder}", file=sys.stderr)
+
+
+def _unpack(content: bytes) -> dict[str, bytes]:
+    """By bare name, so that no archive decides where a file goes."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {PurePosixPath(name).name: archive.read(name) for name in archive.namelist()}
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
