@@ -12,6 +12,8 @@ from tests.support.lab import PAIR, claim_for
 
 READING = {"preview", "list_experiments", "get_experiment", "list_jobs", "get_results"}
 READING |= {"get_samples", "follow", "get_catalog", "list_workers", "get_preset"}
+READING |= {"get_report_across_workloads", "get_reproduction_report"}
+READING |= {"get_advice", "get_advice_report"}
 MAY = {
     None: set(),
     "viewer": READING,

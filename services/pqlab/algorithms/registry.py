@@ -24,6 +24,10 @@ def identify(kind: Kind, name: str) -> Algorithm:
     return _known().get((kind, name)) or _pair(kind, name) or Algorithm(name=name, kind=kind)
 
 
+def everything() -> list[Algorithm]:
+    return list(_known().values())
+
+
 def _pair(kind: Kind, name: str) -> Algorithm | None:
     curve, rest = pairs.split(name)
     half = _known().get((kind, rest))

@@ -9,7 +9,18 @@ from pqlab.scheduling.control import ControlPlane
 from pqlab_spec import API_PREFIX, __version__
 from pqlab_spec.common import Problem
 
-from . import catalog, comparing, experiments, jobs, limits, monitoring, problems, reports, tokens
+from . import (
+    catalog,
+    comparing,
+    decisions,
+    experiments,
+    jobs,
+    limits,
+    monitoring,
+    problems,
+    reports,
+    tokens,
+)
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     status: {
@@ -37,7 +48,7 @@ def create(control: ControlPlane | None) -> FastAPI:
         responses=_ERRORS,
     )
     app.state.control = control
-    for module in (experiments, reports, comparing, catalog, jobs, tokens):
+    for module in (experiments, reports, decisions, comparing, catalog, jobs, tokens):
         app.include_router(module.router, prefix=API_PREFIX)
     app.include_router(monitoring.router)
     app.add_middleware(limits.BodyLimit)

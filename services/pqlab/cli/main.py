@@ -116,7 +116,16 @@ def compare(
 
 @app.command()
 def report(
-    experiment_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    experiment_ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    algorithm: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Instead: its cost in every workload.")
+    ] = None,
+    level: Annotated[
+        int | None, typer.Option(min=1, max=5, help="Instead: the same for a level's standards.")
+    ] = None,
+    reproduction: Annotated[
+        bool, typer.Option("--reproduction", help="Instead: the five studies' claims.")
+    ] = False,
     file: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help=".html, .md or .tex")
     ] = None,
@@ -128,7 +137,43 @@ def report(
     """Write a report: findings, charts, methods and provenance."""
     from . import reports
 
-    reports.report(server, experiment_ids, file, charts)
+    path, query = reports.subject(experiment_ids or [], algorithm, level, reproduction)
+    reports.report(server, path, query, file, charts)
+
+
+@app.command()
+def advise(
+    use: Annotated[
+        str,
+        typer.Option(
+            "--use",
+            help="kem, signature, tls, tls-certificates, matrix, chain, embedded or "
+            "embedded-signature.",
+        ),
+    ],
+    level: Annotated[int, typer.Option(min=1, max=5, help="The lowest NIST category.")] = 1,
+    mtu: Annotated[int | None, typer.Option(metavar="BYTES", help="Of one message.")] = None,
+    ram: Annotated[int | None, typer.Option(metavar="BYTES", help="Stack and heap.")] = None,
+    latency: Annotated[float | None, typer.Option(metavar="MS", help="The most time.")] = None,
+    link: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as broadband, mobile or iot.")
+    ] = None,
+    experimental: Annotated[
+        bool, typer.Option("--experimental", help="Admit what is not standard or deployable.")
+    ] = False,
+    testbed: Annotated[str | None, typer.Option(metavar="ID", help="Rank on this one.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also write a report.")
+    ] = None,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Rank what was measured for a use, within limits."""
+    from . import advising
+
+    limits = {"mtu": mtu, "ram": ram, "latency_ms": latency, "link": link, "testbed": testbed}
+    question = {"use": use.lower(), "level": level, "experimental": experimental, **limits}
+    advising.advise(server, question, output, file)
 
 
 @app.command("list")

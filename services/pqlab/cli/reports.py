@@ -17,17 +17,42 @@ _FIGURES = "pqlab-figures"
 Query = Mapping[str, str | float | Sequence[str]]
 
 
-def report(server: str | None, ids: Sequence[str], file: Path | None, charts: Path | None) -> None:
+def subject(
+    ids: Sequence[str], algorithm: str | None, level: int | None, reproduction: bool
+) -> tuple[str, Query]:
+    """The route and query of the one report that was asked for."""
+    subjects: list[tuple[str, Query]] = []
+    if ids:
+        subjects.append(("/reports", {"id": [*map(_typed, ids)]}))
+    if algorithm is not None:
+        subjects.append(("/reports/across", {"algorithm": _typed(algorithm)}))
+    if level is not None:
+        subjects.append(("/reports/across", {"level": level}))
+    if reproduction:
+        subjects.append(("/reports/reproduction", {}))
+    if len(subjects) != 1:
+        raise BadInputError(
+            "", "give one of: experiments' ids, --algorithm, --level, --reproduction"
+        )
+    return subjects[0]
+
+
+def _typed(text: str) -> str:
+    return text.strip().encode(errors="replace").decode()
+
+
+def report(
+    server: str | None, path: str, query: Query, file: Path | None, charts: Path | None
+) -> None:
     if file is None and charts is None:
         raise BadInputError("", "say where it goes: -o FILE, --charts FOLDER or both")
     if file:
         check(file)
-    query = {"id": [each.strip().encode(errors="replace").decode() for each in ids]}
     with connect(server) as client:
         if file:
-            save(client, "/reports", query, file)
+            save(client, path, query, file)
         if charts:
-            save_charts(client, "/reports", query, charts)
+            save_charts(client, path, query, charts)
 
 
 def check(file: Path) -> None:

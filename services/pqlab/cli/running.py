@@ -69,6 +69,8 @@ def run(
                 status = max(status, _run_one(client, spec, printer, gate))
                 if status == exits.INTERRUPTED:
                     break
+        if any(spec.labels.get("report") == "reproduction" for spec in specs):
+            print("for the verdicts: pqlab report --reproduction -o studies.html", file=sys.stderr)
         return status
 
 

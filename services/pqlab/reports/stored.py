@@ -9,7 +9,7 @@ from pqlab.store import experiments
 from pqlab.store.database import Database
 from pqlab_spec.results import Results
 
-from . import compose
+from . import compose, reproduction
 from .document import Figure, Report
 
 MOST_EXPERIMENTS = 50
@@ -19,9 +19,12 @@ def report(database: Database, experiment_ids: Sequence[str]) -> Report:
     """The caller must not change it, since later callers may get the same one."""
     states = {}
     with database.reading() as session:
-        for row in [experiments.get(session, each) for each in experiment_ids]:
+        rows = [experiments.get(session, each) for each in experiment_ids]
+        for row in rows:
             jobs = experiments.jobs(session, row.id)
             states[row.id] = row.status, *((job.status, job.rounds_done) for job in jobs)
+    if len(states) > 1 and all(reproduction.is_meant(row.spec["labels"]) for row in rows):
+        return reproduction.of_experiments([_results(database, id) for id in states])
     return compose.joined([_report(database, id, state) for id, state in states.items()])
 
 
@@ -35,5 +38,8 @@ def figure(database: Database, experiment_id: str, figure_id: str) -> Figure:
 # A page asks for its report, and then for each of its figures.
 @lru_cache(maxsize=64)
 def _report(database: Database, experiment_id: str, state: Hashable) -> Report:
-    document = results.as_json(database, experiment_id)
-    return compose.report_of([Results.model_validate_json(document)])
+    return compose.report_of([_results(database, experiment_id)])
+
+
+def _results(database: Database, experiment_id: str) -> Results:
+    return Results.model_validate_json(results.as_json(database, experiment_id))

@@ -1,0 +1,69 @@
+"""A question for `pqlab advise`, and its answer."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from .common import Case, Request, Source, Text, Unit
+from .results import Doubt, Interval
+
+Use = Literal[
+    "kem",
+    "signature",
+    "tls",
+    "tls-certificates",
+    "matrix",
+    "chain",
+    "embedded",
+    "embedded-signature",
+]
+LinkName = Literal[
+    "datacentre", "broadband", "study", "mobile", "intercontinental", "satellite", "iot"
+]
+
+
+class Question(Request):
+    use: Use = Field(
+        description="`tls` asks for a post-quantum key exchange, and `tls-certificates` for "
+        "post-quantum certificates too. `embedded` is key establishment on a board."
+    )
+    level: int = Field(1, ge=1, le=5, description="The lowest NIST category that will do.")
+    mtu: int | None = Field(None, ge=1, le=1 << 40, description="Bytes that a message may have.")
+    ram: int | None = Field(None, ge=1, le=1 << 40, description="Bytes of stack and heap.")
+    latency_ms: float | None = Field(
+        None,
+        gt=0,
+        le=1e9,
+        description="Milliseconds that it may take, on the link if one is given.",
+    )
+    link: LinkName | None = Field(None, description="The network that it runs over.")
+    experimental: bool = Field(
+        False,
+        description="Also weigh algorithms that are no standard and protocols that nobody deploys.",
+    )
+    testbed: Text | None = Field(
+        None, description="Rank on this testbed, and not on the one with the most options."
+    )
+
+
+class Option(BaseModel):
+    name: str
+    case: Case
+    experiment: str = Field(description="The id of its evidence.")
+    testbed: str
+    cost: float
+    ci: Interval | None = Field(description="95%. That of a sum is the sum of its terms' bounds.")
+    unit: Unit
+    source: Source
+    message_size: float | None
+    memory: float | None
+    warnings: list[Doubt]
+    reasons: list[str] = Field(description="Why it is excluded; empty if it is ranked.")
+
+
+class Advice(BaseModel):
+    question: Question
+    findings: list[str]
+    ranked: list[Option] = Field(description="The cheapest first.")
+    excluded: list[Option]
+    command: str = Field(description="Measures the usual options for this question.")

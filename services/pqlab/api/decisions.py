@@ -1,0 +1,53 @@
+"""Routes that draw on the whole store: across workloads, the five studies, and advice."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from pqlab.errors import BadInputError
+from pqlab.reports import across, advice, exports, reproduction
+from pqlab_spec.advice import Advice, Question
+
+from .auth import VIEWER, Control
+from .reports import REPORT_ANSWERS, respond
+
+router = APIRouter(tags=["reports"], dependencies=[VIEWER])
+
+
+@router.get("/reports/across", response_class=Response, responses=REPORT_ANSWERS)
+def get_report_across_workloads(
+    control: Control,
+    algorithm: Annotated[str | None, Query(max_length=200)] = None,
+    level: int | None = None,
+    format: exports.Format = "html",
+) -> Response:
+    """What an algorithm, or the standards of a level, cost against classical in each setting."""
+    if algorithm is not None and level is None:
+        return respond(across.of_algorithm(control, algorithm), format)
+    if level is not None and algorithm is None:
+        return respond(across.of_level(control, level), format)
+    raise BadInputError("", "give either an algorithm or a level")
+
+
+@router.get("/reports/reproduction", response_class=Response, responses=REPORT_ANSWERS)
+def get_reproduction_report(control: Control, format: exports.Format = "html") -> Response:
+    """The claims of the five studies, each judged on the newest experiment that can."""
+    return respond(reproduction.of_store(control.database), format)
+
+
+class _QuestionInFormat(Question):
+    format: exports.Format = "html"
+
+
+@router.get("/reports/advice", response_class=Response, responses=REPORT_ANSWERS)
+def get_advice_report(
+    control: Control, question: Annotated[_QuestionInFormat, Query()]
+) -> Response:
+    """The same advice as a report."""
+    return respond(advice.report(control.database, question), question.format)
+
+
+@router.get("/advice")
+def get_advice(control: Control, question: Annotated[Question, Query()]) -> Advice:
+    """Ranks what was measured for a use, and says why each other option is excluded."""
+    return advice.advise(control.database, question)

@@ -1,0 +1,29 @@
+"""`advise`."""
+
+from pathlib import Path
+
+from pqlab.reports import tidy
+from pqlab.reports.advice import plain
+from pqlab_spec.advice import Advice
+
+from . import output, reports
+from .connection import connect
+
+
+def advise(
+    server: str | None, asked: dict[str, str | float | None], form: str, file: Path | None
+) -> None:
+    question = {name: answer for name, answer in asked.items() if answer is not None}
+    if file:
+        reports.check(file)
+    with connect(server) as client:
+        document = client.send("GET", "/advice", params=question).text
+        if file:
+            reports.save(client, "/reports/advice", question, file)
+    advice = Advice.model_validate_json(document)
+    if form == "json":
+        print(document)
+    elif form == "csv":
+        print(tidy.as_csv(plain.rows(advice)), end="")
+    else:
+        output.show(plain.render(advice))
