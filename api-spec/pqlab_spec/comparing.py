@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from .common import Case, Source, Statistic, Unit
-from .results import Comparison, Failure, Interval, Result
+from .results import Comparison, Doubt, Failure, Interval, Result
 
 
 class Contrast(Comparison):
@@ -61,6 +61,7 @@ class Run(BaseModel):
     value: float
     ci: Interval | None
     library: str | None
+    warnings: list[Doubt]
 
 
 class History(BaseModel):
@@ -68,8 +69,8 @@ class History(BaseModel):
 
     workload: str
     case: Case
+    position: int = Field(description="Among the experiment's cases that have results, from 0.")
     metric: str
-    part: dict[str, str]
     unit: Unit
     source: Source
     testbed: str

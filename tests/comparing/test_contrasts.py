@@ -119,7 +119,7 @@ def test_a_stored_result_that_lacks_a_factor_compares_at_that_factors_default(lo
     time, _ = compare(local_lab, old, new).comparisons
     assert time.case == time.baseline
     assert time.baseline_value == pytest.approx(100)
-    (found,) = history.of_experiment(local_lab.database, new, "encaps", 0)
+    (found,) = history.of_experiment(local_lab.database, new, "encaps", range(1))
     assert [run.experiment for run in found.runs] == [old, new]
 
 
@@ -140,4 +140,4 @@ def test_markdown_puts_regressions_first_and_keeps_names_as_text(local_lab):
     first, second = (line for line in text.splitlines() if "ML-KEM-768" in line)
     assert "**2.00×** | **regression**" in first
     assert "ns" in second
-    assert "measured" in second
+    assert "| A, measured | B, measured |" in text

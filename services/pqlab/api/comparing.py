@@ -3,18 +3,23 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from pqlab.comparing import contrasts, gate, history, twins
 from pqlab.reports import contrasts as views
-from pqlab.reports import tidy
+from pqlab.reports import exports, side_by_side, tidy
+from pqlab.reports import history as history_charts
+from pqlab.reports.charts import drawing
 from pqlab_spec.comparing import History, SideBySide
 
 from .auth import VIEWER, Control
+from .reports import REPORT_ANSWERS, respond, respond_with_figure
 
 router = APIRouter(tags=["comparing"], dependencies=[VIEWER])
 
 Reference = Annotated[str, Query(max_length=500, description="`ID`, `ID@TESTBED` or `TESTBED`.")]
 FailAbove = Annotated[float | None, Query(ge=0, le=gate.MAX_PERCENT, description="In percent.")]
+Position = Annotated[int, Field(ge=0, description="Among the cases that have results, from 0.")]
 Format = Annotated[Literal["json", "csv", "markdown"], Query(alias="format")]
 _AS_TEXT: dict[int | str, dict[str, Any]] = {
     200: {"content": {"text/csv": {}, "text/markdown": {}}}
@@ -41,15 +46,53 @@ def get_gate(
     return _answer(twins.compare(control.database, experiment_id, fail_above), form)
 
 
+@router.get("/compare/report", response_class=Response, responses=REPORT_ANSWERS)
+def get_comparison_report(
+    control: Control, a: Reference, b: Reference, format: exports.Format = "html"
+) -> Response:
+    """The same comparison, as a report with charts."""
+    return respond(side_by_side.report(contrasts.compare(control.database, a, b)), format)
+
+
 @router.get("/experiments/{experiment_id}/history")
 def get_history(
+    control: Control, experiment_id: str, metric: str | None = None, case: Position | None = None
+) -> list[History]:
+    """Each of its figures in every run of the same case on the same testbed."""
+    cases = None if case is None else range(case, case + 1)
+    return history.of_experiment(control.database, experiment_id, metric, cases)
+
+
+@router.get(
+    "/experiments/{experiment_id}/history/report", response_class=Response, responses=REPORT_ANSWERS
+)
+def get_history_report(
     control: Control,
     experiment_id: str,
     metric: str | None = None,
-    case: Annotated[int | None, Query(ge=0, description="Its position in the results.")] = None,
-) -> list[History]:
-    """Each of its figures in every run of the same case on the same testbed."""
-    return history.of_experiment(control.database, experiment_id, metric, case)
+    case: Position | None = None,
+    format: exports.Format = "html",
+) -> Response:
+    """Those histories as charts: of one case, or of the first twelve."""
+    return respond(history_charts.report(control.database, experiment_id, metric, case), format)
+
+
+@router.get(
+    "/experiments/{experiment_id}/history/{case}/{metric}.{format}",
+    response_class=Response,
+    responses={200: {"content": {kind: {} for kind in drawing.MEDIA_TYPES.values()}}},
+)
+def get_history_chart(
+    control: Control,
+    experiment_id: str,
+    case: Position,
+    metric: str,
+    format: drawing.PictureFormat,
+    page: Literal["light", "dark"] | None = None,
+) -> Response:
+    """One of those charts."""
+    figure = history_charts.figure(control.database, experiment_id, case, metric)
+    return respond_with_figure(figure, format, page)
 
 
 def _answer(compared: SideBySide, form: str) -> Response:

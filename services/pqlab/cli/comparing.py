@@ -1,15 +1,16 @@
-"""`compare`, and the gate of `run`."""
+"""`compare`, `history`, and the gate of `run`."""
 
 import re
 import sys
+from pathlib import Path
 
 from pqlab.errors import BadInputError
-from pqlab.reports import contrasts, tidy
+from pqlab.reports import contrasts, runs, tidy
 from pqlab_spec.client import Client
 from pqlab_spec.common import printable
-from pqlab_spec.comparing import SideBySide
+from pqlab_spec.comparing import History, SideBySide
 
-from . import exits, output
+from . import exits, output, reports
 from .connection import connect, segment
 
 
@@ -51,6 +52,33 @@ def judge_twins(client: Client, experiment_id: str, query: dict[str, str], form:
         if line.regression:
             print(f"regression: {line.case}: {line.metric} {line.ratio}", file=sys.stderr)
     return _status(compared)
+
+
+def history(
+    server: str | None,
+    experiment_id: str,
+    choice: dict[str, str | int | None],
+    file: Path | None,
+    form: str,
+) -> None:
+    path = f"/experiments/{segment(experiment_id)}/history"
+    query = {name: printable(str(given)) for name, given in choice.items() if given is not None}
+    if file:
+        reports.check(file)
+    with connect(server) as client:
+        if file:
+            reports.save(client, f"{path}/report", query, file)
+            return
+        found = client.send("GET", path, params=query).json()
+    if not found:
+        raise BadInputError("", "the experiment has no such figure; `pqlab show` lists its own")
+    histories = [History.model_validate(each) for each in found]
+    if form == "json":
+        print(*(each.model_dump_json() for each in histories), sep="\n")
+    elif form == "csv":
+        print(tidy.as_csv(list(runs.rows(histories))), end="")
+    else:
+        output.show([runs.table(histories)])
 
 
 def _status(compared: SideBySide) -> int:

@@ -176,6 +176,23 @@ def advise(
     advising.advise(server, question, output, file)
 
 
+@app.command()
+def history(
+    experiment_id: Id,
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Charts, as .html, .md or .tex.")
+    ] = None,
+    metric: Annotated[str | None, typer.Option(help="This one alone.")] = None,
+    case: Annotated[int | None, typer.Option(min=0, help="This one alone, from 0.")] = None,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Show an experiment's cases in every run on their testbed."""
+    from . import comparing
+
+    comparing.history(server, experiment_id, {"metric": metric, "case": case}, file, output)
+
+
 @app.command("list")
 def list_(
     limit: Annotated[int, typer.Option(min=1)] = 50,

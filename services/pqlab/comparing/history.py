@@ -47,25 +47,29 @@ def runs(database: Database, wanted: Iterable[Entry], most: int, before: int | N
 
 
 def of_experiment(
-    database: Database, experiment_id: str, metric: str | None = None, case: int | None = None
+    database: Database, experiment_id: str, metric: str | None = None, cases: range | None = None
 ) -> list[History]:
-    """For each of its whole figures. `case` is a position among the cases that have results."""
-    wanted = [e for e in entries.of(entries.load(database, experiment_id)) if not e.result.part]
-    if case is not None:
-        chosen = list({entry.levels: None for entry in wanted})[case : case + 1]
-        wanted = [entry for entry in wanted if entry.levels in chosen]
-    distinct = {e.series: e for e in wanted if metric in (None, e.result.metric)}
-    found = runs(database, distinct.values(), CHARTED_RUNS)
-    return [_history(entry, found[series]) for series, entry in distinct.items()]
+    """For each of its whole figures. `cases` are positions among the cases that have results."""
+    every = entries.of(entries.load(database, experiment_id))
+    position = {levels: n for n, levels in enumerate({entry.levels: None for entry in every})}
+    wanted = {
+        entry.series: entry
+        for entry in every
+        if not entry.result.part and metric in (None, entry.result.metric)
+        if cases is None or position[entry.levels] in cases
+    }
+    found = runs(database, wanted.values(), CHARTED_RUNS)
+    return [_history(e, position[e.levels], found[series]) for series, e in wanted.items()]
 
 
-def _history(entry: Entry, found: list[Entry]) -> History:
+def _history(entry: Entry, position: int, found: list[Entry]) -> History:
     result = entry.result
     by_number = {each.stored.number: each for each in (*found, entry)}
     return History(
-        **result.model_dump(include={"metric", "part", "unit", "source", "testbed", "statistic"}),
+        **result.model_dump(include={"metric", "unit", "source", "testbed", "statistic"}),
         workload=entry.measure.workload,
         case=entry.case,
+        position=position,
         exact=result.exact,
         runs=[
             Run(
@@ -75,6 +79,7 @@ def _history(entry: Entry, found: list[Entry]) -> History:
                 value=value,
                 ci=each.interval(result.statistic),
                 library=each.result.details.library,
+                warnings=each.result.warnings,
             )
             for _, each in sorted(by_number.items())
             if (value := each.value(result.statistic)) is not None

@@ -28,6 +28,7 @@ class Line(NamedTuple):
     ratio: str
     verdict: str
     warnings: list[Doubt]
+    sources: tuple[Source, ...]
     regression: bool = False
 
 
@@ -38,22 +39,31 @@ def lines(compared: SideBySide) -> list[Line]:
     changing = {name for each in found for name in _changed(each)}
     name = numbers.CaseNames([each.case for each in found], changing)
     several = any(len(side.testbeds) > 1 for side in (compared.a, compared.b))
-    made = [_compared(each, name(each.case), several) for each in found]
+    mixed = any(len(each) > 1 for each in _sources(compared))
+    made = [_compared(each, name(each.case), several, mixed) for each in found]
     name = numbers.CaseNames([each.case for each in alone])
     for side in (compared.a, compared.b):
         for result in side.unmatched:
             interval = None if result.exact else result.ci
-            value = _figure(result.value or 0, result.unit, interval, result.source)
+            value = _figure(result.value or 0, result.unit, interval, result.source, mixed)
             a, b = (value, "") if side is compared.a else ("", value)
             case = name(result.case) + (f" on {result.testbed}" if several else "")
             metric = _metric(result, result.exact)
-            made.append(Line(metric, case, a, b, "", "", result.warnings))
+            made.append(Line(metric, case, a, b, "", "", result.warnings, (result.source,)))
     return made
+
+
+def headings(compared: SideBySide) -> list[str]:
+    """Of the two sides' columns. Each figure names its own source unless these can."""
+    sources = _sources(compared)
+    if any(len(each) > 1 for each in sources):
+        return ["A>", "B>"]
+    return [", ".join([side, *each]) + ">" for side, each in zip("AB", sources, strict=True)]
 
 
 def render(compared: SideBySide) -> Iterator[RenderableType]:
     for label, side in (("A", compared.a), ("B", compared.b)):
-        yield Text.assemble((f"{label}  {side.name}", "bold"), f"  {_whereabouts(side)}")
+        yield Text.assemble((f"{label}  {side.name}", "bold"), f"  {whereabouts(side)}")
     found = lines(compared)
     marks = _marks(found)
     groups = defaultdict(list)
@@ -66,7 +76,8 @@ def render(compared: SideBySide) -> Iterator[RenderableType]:
             verdict = Text(line.verdict, "bold red" if line.regression else "")
             rows.append([f" {line.case}", line.a, line.b, line.ratio, verdict, _mark(line, marks)])
     if rows:
-        yield from ("", terminal.table(["", "A>", "B>", "B over A>", "verdict", ""], rows), "")
+        titles = ["", *headings(compared), "B over A>", "verdict", ""]
+        yield from ("", terminal.table(titles, rows), "")
     yield from map(Text, _footnotes(compared, marks))
 
 
@@ -83,15 +94,14 @@ def as_markdown(compared: SideBySide) -> str:
     marks = _marks(shown)
     parts = [f"### {_escape(compared.gate.message if compared.gate else 'pqlab')}"]
     if compared.a.reference == compared.b.reference:
-        about = (
-            f"{compared.b.name} ({_whereabouts(compared.b)}): each case, B, against its twin, A."
-        )
+        about = f"{compared.b.name} ({whereabouts(compared.b)}): each case, B, against its twin, A."
         parts.append(_escape(about))
     else:
         sides = (("A", compared.a), ("B", compared.b))
-        parts.append(_bullets(f"{k}: {side.name} ({_whereabouts(side)})" for k, side in sides))
+        parts.append(_bullets(f"{k}: {side.name} ({whereabouts(side)})" for k, side in sides))
     if shown:
-        table = ["| case | metric | A | B | B over A | verdict |", "|---|---|--:|--:|--:|---|"]
+        a, b = (heading.removesuffix(">") for heading in headings(compared))
+        table = [f"| case | metric | {a} | {b} | B over A | verdict |", "|---|---|--:|--:|--:|---|"]
         for line in shown:
             verdict = f"{line.verdict} {_mark(line, marks)}".strip()
             cells = [*map(_escape, (line.case, line.metric, line.a, line.b, line.ratio, verdict))]
@@ -128,7 +138,7 @@ def _changed(contrast: Contrast) -> list[str]:
     return [name for name in names if contrast.case.get(name) != contrast.baseline.get(name)]
 
 
-def _compared(each: Contrast, case: str, with_testbed: bool) -> Line:
+def _compared(each: Contrast, case: str, with_testbed: bool, mixed: bool) -> Line:
     changes = [
         f"{name} " * (not isinstance(each.case.get(name) or each.baseline.get(name), str))
         + " → ".join(
@@ -146,11 +156,12 @@ def _compared(each: Contrast, case: str, with_testbed: bool) -> Line:
     return Line(
         metric=_metric(each, each.exact),
         case=", ".join(filter(None, [case, *changes])),
-        a=_figure(each.baseline_value, each.unit, a, each.baseline_source),
-        b=_figure(each.value, each.unit, b, each.source),
+        a=_figure(each.baseline_value, each.unit, a, each.baseline_source, mixed),
+        b=_figure(each.value, each.unit, b, each.source, mixed),
         ratio=numbers.ratio(each.ratio, ratio),
         verdict="regression" if each.regression else verdict,
         warnings=each.warnings,
+        sources=(each.baseline_source, each.source),
         regression=bool(each.regression),
     )
 
@@ -160,31 +171,42 @@ def _metric(quantity: Quantity, exact: bool) -> str:
     return quantity.metric + (f" ({', '.join(qualities)})" if qualities else "")
 
 
-def _figure(value: float, unit: Unit, interval: Interval | None, source: Source) -> str:
-    return f"{numbers.quantity(value, unit, interval)} {source}"
+def _figure(
+    value: float, unit: Unit, interval: Interval | None, source: Source, named: bool
+) -> str:
+    return numbers.quantity(value, unit, interval) + (f" {source}" if named else "")
 
 
-def _whereabouts(side: Side) -> str:
+def _sources(compared: SideBySide) -> tuple[set[Source], set[Source]]:
+    return (
+        {c.baseline_source for c in compared.comparisons}
+        | {r.source for r in compared.a.unmatched},
+        {c.source for c in compared.comparisons} | {r.source for r in compared.b.unmatched},
+    )
+
+
+def whereabouts(side: Side) -> str:
     count = len(side.experiments)
     experiments = side.experiments[0] if count == 1 else f"the newest of {count} experiments"
     return ", ".join([experiments, *(f"testbed {testbed}" for testbed in side.testbeds)])
 
 
-def _marks(found: Sequence[Line]) -> dict[str, str]:
+def _marks(found: Sequence[Line]) -> dict[str, int]:
     texts = {f"{w.message} {w.advice}": None for line in found for w in line.warnings}
-    return {text: f"!{number}" for number, text in enumerate(texts, 1)}
+    return {text: number for number, text in enumerate(texts, 1)}
 
 
-def _mark(line: Line, marks: dict[str, str]) -> str:
-    return " ".join(marks[f"{warning.message} {warning.advice}"] for warning in line.warnings)
+def _mark(line: Line, marks: dict[str, int]) -> str:
+    found = {marks[f"{warning.message} {warning.advice}"] for warning in line.warnings}
+    return " ".join(f"!{number}" for number in sorted(found))
 
 
-def _footnotes(compared: SideBySide, marks: dict[str, str]) -> Iterator[str]:
+def _footnotes(compared: SideBySide, marks: dict[str, int]) -> Iterator[str]:
     for label, side in (("A", compared.a), ("B", compared.b)):
         for failure in side.failures:
             yield f"{label}: {tidy.pairs(failure.case) or 'a job'} failed: {failure.reason}"
     yield from compared.notes
-    yield from (f"{mark} {text}" for text, mark in marks.items())
+    yield from (f"!{mark} {text}" for text, mark in marks.items())
 
 
 def _bullets(texts: Iterable[str]) -> str:
