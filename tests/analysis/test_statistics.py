@@ -87,7 +87,7 @@ def test_same_wins_and_a_difference_needs_its_corrected_p(interval, p, verdict):
 @pytest.mark.parametrize("size", [1, 2, 800])
 def test_summaries_pool_to_the_figures_of_all_samples(size):
     samples = np.random.default_rng(2).lognormal(9, 0.5, (100, size))
-    pooled = blocks.pool(np.array([blocks.summarise(row) for row in samples]))
+    (pooled,) = blocks.pool(np.array([[blocks.summarise(row) for row in samples]]))
     assert pooled.samples == samples.size
     assert (pooled.mean, pooled.sd) == approx((samples.mean(), samples.std(ddof=1)))
     assert pooled.median == approx(np.median(np.median(samples, axis=1)))

@@ -1,6 +1,8 @@
 """A block's summary, which is all that the analysis reads, and the summary of many blocks."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +31,7 @@ def summarise(values: Array) -> Array:
     return summary
 
 
-@dataclass(frozen=True)
-class Pooled:
+class Pooled(NamedTuple):
     """Every round weighs the same, however many samples it took."""
 
     samples: int
@@ -43,22 +44,27 @@ class Pooled:
     p95: float
 
 
-def pool(summaries: Array) -> Pooled:
-    """`summaries` has one row a round."""
-    samples = int(summaries[:, COUNT].sum())
-    means = summaries[:, MEAN]
-    if not summaries[:, VARIANCE].any() and (means == means[0]).all():
-        value = float(means[0])
-        return Pooled(samples, True, value, value, 0 if samples > 1 else None, value, value, value)
-    variance = summaries[:, VARIANCE].mean() + means.var()
-    q1, q3, p95 = np.quantile(summaries[:, 4:], [0.25, 0.75, 0.95], method="inverted_cdf")
-    return Pooled(
-        samples=samples,
-        constant=False,
-        median=float(np.median(summaries[:, MEDIAN])),
-        mean=float(means.mean()),
-        sd=float(np.sqrt(variance * samples / (samples - 1))),
-        q1=float(q1),
-        q3=float(q3),
-        p95=float(p95),
+def pool(summaries: Array) -> list[Pooled]:
+    """`summaries` has one table a series, with one row a round."""
+    counts, means, variances, medians = (summaries[:, :, column].copy() for column in range(4))
+    constant = ~variances.any(axis=1) & (means == means[:, :1]).all(axis=1)
+    points = summaries[:, :, 4:].copy().reshape(len(summaries), -1)
+    points.sort(axis=1)
+    ranks = np.quantile(np.arange(points.shape[1]), [0.25, 0.75, 0.95], method="inverted_cdf")
+    figures = (
+        counts.sum(axis=1).astype(int),
+        constant,
+        np.median(medians, axis=1),
+        np.where(constant, means[:, 0], means.mean(axis=1)),
+        np.where(constant, 0, variances.mean(axis=1) + means.var(axis=1)),
+        points[:, ranks],
     )
+    return [
+        Pooled(n, same, median, mean, math.sqrt(variance * n / (n - 1)) if n > 1 else None, *rest)
+        for n, same, median, mean, variance, rest in rows(*figures)
+    ]
+
+
+def rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """As Python's own numbers, which are several times quicker one at a time."""
+    return zip(*(column.tolist() for column in columns), strict=True)

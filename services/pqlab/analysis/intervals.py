@@ -7,7 +7,7 @@ from scipy import special
 
 from pqlab_spec.results import Interval
 
-from .blocks import Array
+from .blocks import Array, rows
 
 ALPHA = 0.05
 
@@ -18,22 +18,36 @@ def t_critical(degrees: int) -> float:
 
 
 def of_mean(values: Array) -> Interval | None:
-    """Student's t. No cost is below zero, so neither is the interval."""
-    if len(values) < 2:
-        return None
-    half = t_critical(len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
-    return max(float(values.mean() - half), 0), float(values.mean() + half)
+    return of_each_mean(values[None])[0]
 
 
 def of_median(values: Array) -> Interval | None:
-    """Between two order statistics, which assumes nothing about the distribution."""
-    ordered = np.sort(values)
-    if (rank := _outer_rank(len(values))) >= 0:
-        return float(ordered[rank]), float(ordered[-1 - rank])
+    return of_each_median(values[None])[0]
+
+
+def of_each_mean(table: Array) -> list[Interval | None]:
+    """Student's t, for each row. No cost is below zero, so neither is the interval."""
+    if (count := table.shape[1]) < 2:
+        return [None] * len(table)
+    return list(rows(*_around_means(table, count)))
+
+
+def of_each_median(table: Array) -> list[Interval | None]:
+    """Between two order statistics of each row, which assumes nothing about the distribution."""
+    if (count := table.shape[1]) < 2:
+        return [None] * len(table)
+    ordered = np.sort(table, axis=1)
+    if (rank := _outer_rank(count)) >= 0:
+        return list(rows(ordered[:, rank], ordered[:, -1 - rank]))
     # Under six rounds even the whole range covers less than 95%, so it is widened to the mean's.
-    if (around_mean := of_mean(values)) is None:
-        return None
-    return min(float(ordered[0]), around_mean[0]), max(float(ordered[-1]), around_mean[1])
+    low, high = _around_means(table, count)
+    return list(rows(np.minimum(ordered[:, 0], low), np.maximum(ordered[:, -1], high)))
+
+
+def _around_means(table: Array, count: int) -> tuple[Array, Array]:
+    means = table.mean(axis=1)
+    half = t_critical(count - 1) * table.std(ddof=1, axis=1) / np.sqrt(count)
+    return np.maximum(means - half, 0), means + half
 
 
 @cache

@@ -9,7 +9,7 @@ from scipy import special
 
 from pqlab_spec.results import Interval, Verdict
 
-from .blocks import Array
+from .blocks import Array, rows
 from .intervals import ALPHA, t_critical
 
 MIN_ROUNDS = 5
@@ -26,40 +26,36 @@ class Ratio:
 
 
 def of_medians(case: Array, baseline: Array) -> Ratio:
-    """The trimmed mean of the rounds' log ratios, with Tukey and McLaughlin's interval."""
-    if not (case.all() and baseline.all()):
-        return of_means(case, baseline)  # zero has no logarithm
-    logs = np.sort(np.log(case / baseline))
-    count = len(logs)
-    cut = int(TRIM * count)
-    kept = logs[cut : count - cut]
-    centre = float(kept.mean())
-    if count < MIN_ROUNDS:
-        return Ratio(math.exp(centre))
-    winsorised = np.clip(logs, kept[0], kept[-1])
-    error = float(winsorised.std(ddof=1)) / ((1 - 2 * TRIM) * math.sqrt(count))
-    half = t_critical(len(kept) - 1) * error
-    interval = math.exp(centre - half), math.exp(min(centre + half, 700))
-    return Ratio(math.exp(centre), interval, _two_sided_p(centre, error, len(kept) - 1))
+    return of_each_median(case[None], baseline[None])[0]
 
 
 def of_means(case: Array, baseline: Array) -> Ratio:
-    """The ratio of means with Fieller's interval, whose test of a ratio of one is the paired t."""
-    count = len(case)
-    top, bottom = float(case.mean()), float(baseline.mean())
-    ratio = top / bottom if bottom else None
+    return of_each_mean(case[None], baseline[None])[0]
+
+
+def of_each_median(cases: Array, baselines: Array) -> list[Ratio]:
+    """The trimmed mean of each row's log ratios, with Tukey and McLaughlin's interval."""
+    positive = cases.all(axis=1) & baselines.all(axis=1)
+    trimmed = iter(_trimmed(np.log(cases[positive] / baselines[positive])))
+    with_zeros = iter(of_each_mean(cases[~positive], baselines[~positive]))  # with no logarithm
+    return [next(trimmed if each else with_zeros) for each in positive.tolist()]
+
+
+def of_each_mean(cases: Array, baselines: Array) -> list[Ratio]:
+    """Each row's ratio of means with Fieller's interval, whose test of one is the paired t."""
+    count = cases.shape[1]
+    tops, bottoms = cases.mean(axis=1), baselines.mean(axis=1)
     if count < MIN_ROUNDS:
-        return Ratio(ratio)
-    p = _two_sided_p(top - bottom, float((case - baseline).std(ddof=1)) / count**0.5, count - 1)
-    (top_spread, shared), (_, bottom_spread) = (
-        np.cov(case, baseline) * t_critical(count - 1) ** 2 / count
-    )
-    # The ratios r that a t test of case - r * baseline accepts satisfy a r^2 - 2 b r + c <= 0.
-    a, b, c = bottom**2 - bottom_spread, top * bottom - shared, top**2 - top_spread
-    if a <= 0:
-        return Ratio(ratio, None, p)  # the baseline may be zero, so the ratio has no bound
-    root = math.sqrt(max(b * b - a * c, 0))
-    return Ratio(ratio, (max(float((b - root) / a), 0), float((b + root) / a)), p)
+        return [Ratio(top / bottom if bottom else None) for top, bottom in rows(tops, bottoms)]
+    errors = (cases - baselines).std(ddof=1, axis=1) / count**0.5
+    p_values = _two_sided_p(tops - bottoms, errors, count - 1)
+    deviations = np.stack([cases - tops[:, None], baselines - bottoms[:, None]], axis=1)
+    covariances = deviations @ deviations.swapaxes(1, 2) * (1 / (count - 1))
+    spreads = covariances * t_critical(count - 1) ** 2 / count
+    return [
+        Ratio(top / bottom if bottom else None, _fieller(top, bottom, spread), p)
+        for top, bottom, spread, p in rows(tops, bottoms, spreads, p_values)
+    ]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -82,7 +78,35 @@ def exact_verdict(difference: float) -> Verdict:
     return "same" if difference == 0 else "higher" if difference > 0 else "lower"
 
 
-def _two_sided_p(estimate: float, error: float, degrees: int) -> float:
-    if error == 0:
-        return float(estimate == 0)
-    return float(2 * special.stdtr(degrees, -abs(estimate) / error))
+def _trimmed(logs: Array) -> list[Ratio]:
+    logs = np.sort(logs, axis=1)
+    count = logs.shape[1]
+    cut = int(TRIM * count)
+    kept = logs[:, cut : count - cut]
+    centres = kept.mean(axis=1)
+    if count < MIN_ROUNDS:
+        return [Ratio(math.exp(centre)) for centre in centres.tolist()]
+    winsorised = np.clip(logs, kept[:, :1], kept[:, -1:])
+    errors = winsorised.std(ddof=1, axis=1) / ((1 - 2 * TRIM) * math.sqrt(count))
+    degrees = kept.shape[1] - 1
+    halves = t_critical(degrees) * errors
+    return [
+        Ratio(math.exp(centre), (math.exp(centre - half), math.exp(min(centre + half, 700))), p)
+        for centre, half, p in rows(centres, halves, _two_sided_p(centres, errors, degrees))
+    ]
+
+
+def _fieller(top: float, bottom: float, spreads: list[list[float]]) -> Interval | None:
+    (top_spread, shared), (_, bottom_spread) = spreads
+    # The ratios r that a t test of case - r * baseline accepts satisfy a r^2 - 2 b r + c <= 0.
+    a, b, c = bottom**2 - bottom_spread, top * bottom - shared, top**2 - top_spread
+    if a <= 0:
+        return None  # the baseline may be zero, so the ratio has no bound
+    root = math.sqrt(max(b * b - a * c, 0))
+    return max((b - root) / a, 0), (b + root) / a
+
+
+def _two_sided_p(estimates: Array, errors: Array, degrees: int) -> Array:
+    certain = errors == 0
+    tails = special.stdtr(degrees, -abs(estimates) / np.where(certain, 1, errors))
+    return np.where(certain, estimates == 0, 2 * tails)

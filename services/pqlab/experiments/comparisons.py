@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pqlab.analysis import doubts, paired, study
+from pqlab.analysis.blocks import Array
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.results import Comparison, StudyTest, Verdict
 
@@ -14,9 +15,14 @@ from .plan import Plan
 
 _NOT_INHERITED = ("high_spread", doubts.PORTABLE.kind)
 
+# The statistic of a case and of its baseline, in each round that both have.
+Shared = tuple[Array, Array]
+
 
 def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
-    comparisons = [_compare(plan, case, baseline) for case, baseline in _pairs(plan, estimates)]
+    pairs = [(*pair, _shared_rounds(*pair)) for pair in _pairs(plan, estimates)]
+    ratios = _paired_ratios(pairs) if plan.spec.statistics == "pqlab" else {}
+    comparisons = [_compare(plan, *pair, ratios.get(at)) for at, pair in enumerate(pairs)]
     families = defaultdict(list)
     for each in comparisons:
         if each.p is not None:
@@ -50,13 +56,42 @@ def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Es
             yield from ((each, other) for other in twins if apart or other.subject.place == place)
 
 
-def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
-    ours, theirs = case.result, baseline.result
-    top, bottom = ours.value or 0, theirs.value or 0
-    _, in_case, in_baseline = np.intersect1d(
+def _shared_rounds(case: Estimate, baseline: Estimate) -> Shared | None:
+    if case.subject.place != baseline.subject.place:
+        return None
+    if case.rounds == baseline.rounds:
+        return case.per_round, baseline.per_round
+    both, in_case, in_baseline = np.intersect1d(
         case.rounds, baseline.rounds, assume_unique=True, return_indices=True
     )
-    is_paired = case.subject.place == baseline.subject.place and len(in_case) > 0
+    return (case.per_round[in_case], baseline.per_round[in_baseline]) if len(both) else None
+
+
+def _paired_ratios(
+    pairs: list[tuple[Estimate, Estimate, Shared | None]],
+) -> dict[int, paired.Ratio]:
+    """By position. Those with the same statistic and number of rounds are computed together."""
+    alike: defaultdict[tuple[str, int], dict[int, Shared]] = defaultdict(dict)
+    for position, (case, baseline, shared) in enumerate(pairs):
+        if shared and not (case.result.exact and baseline.result.exact):
+            alike[case.result.statistic, len(shared[0])][position] = shared
+    ratios: dict[int, paired.Ratio] = {}
+    for (statistic, _), group in alike.items():
+        method = paired.of_each_median if statistic == "median" else paired.of_each_mean
+        cases, baselines = map(np.array, zip(*group.values(), strict=True))
+        ratios.update(zip(group, method(cases, baselines), strict=True))
+    return ratios
+
+
+def _compare(
+    plan: Plan,
+    case: Estimate,
+    baseline: Estimate,
+    rounds: Shared | None,
+    paired_ratio: paired.Ratio | None,
+) -> Comparison:
+    ours, theirs = case.result, baseline.result
+    top, bottom = ours.value or 0, theirs.value or 0
     ratio = paired.Ratio(top / bottom if bottom else None)
     verdict: Verdict | None = None
     tested: StudyTest | None = None
@@ -64,16 +99,14 @@ def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
         verdict = paired.exact_verdict(top - bottom)
         if ratio.value is not None:
             ratio = paired.Ratio(ratio.value, (ratio.value, ratio.value))
-    elif is_paired and plan.spec.statistics == "study":
-        rounds = case.per_round[in_case], baseline.per_round[in_baseline]
+    elif rounds and plan.spec.statistics == "study":
         top, bottom = (float(np.median(side)) for side in rounds)
         tested = study.of_differences(rounds[0] - rounds[1], plan.spec.seed or 0)
         ratio = paired.Ratio(top / bottom if bottom else None, p=tested.uncorrected_p)
-        constant = tested.test == "none" and len(in_case) >= paired.MIN_ROUNDS
+        constant = tested.test == "none" and len(rounds[0]) >= paired.MIN_ROUNDS
         verdict = paired.exact_verdict(tested.median) if constant else "inconclusive"
-    elif is_paired:
-        method = paired.of_medians if ours.statistic == "median" else paired.of_means
-        ratio = method(case.per_round[in_case], baseline.per_round[in_baseline])
+    elif paired_ratio:
+        ratio = paired_ratio
         verdict = "inconclusive"  # until its family is corrected
     # Each side's own spread does not carry over, since pairing removes the drift they share.
     warnings = [w for w in ours.warnings + theirs.warnings if w.kind not in _NOT_INHERITED]
@@ -92,7 +125,7 @@ def _compare(plan: Plan, case: Estimate, baseline: Estimate) -> Comparison:
         baseline_target=theirs.target,
         baseline_testbed=theirs.testbed,
         statistic=ours.statistic,
-        paired=is_paired,
+        paired=rounds is not None,
         ratio=ratio.value,
         ci=ratio.interval,
         difference=top - bottom,

@@ -1,18 +1,25 @@
 """From the rounds of one series to its result."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from pqlab.analysis import blocks, doubts, intervals
 from pqlab.analysis.blocks import Array
 from pqlab.store.packing import SeriesKey
 from pqlab.workloads.definition import Metric
 from pqlab_spec.common import Case, Statistic
-from pqlab_spec.results import Doubt, Result
+from pqlab_spec.results import Doubt, Interval, Result
 from pqlab_spec.runner import Details
 
 # These vary from call to call, so samples that happen to be equal do not make a constant.
 _NEVER_CONSTANT = ("ns", "cycles", "ticks", "J", "W", "1/s")
+# Series are computed together, since a call to NumPy costs more than its arithmetic on one. This
+# many summaries at a time stay in the processor's cache.
+_BATCH = 4096
 
 
 class Place(NamedTuple):
@@ -35,8 +42,18 @@ class Subject:
     timing_warnings: list[Doubt]
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Observed(NamedTuple):
+    """One series of a subject."""
+
+    subject: Subject
+    key: SeriesKey
+    metric: Metric
+    statistic: Statistic
+    rounds: list[int]
+    summaries: Array  # one row a round
+
+
+class Estimate(NamedTuple):
     subject: Subject
     key: SeriesKey
     result: Result
@@ -56,10 +73,27 @@ def estimate(
     rounds: list[int],
     summaries: Array,
 ) -> Estimate:
-    pooled = blocks.pool(summaries)
-    by_median = statistic == "median"
-    value = pooled.median if by_median else pooled.mean
-    per_round = summaries[:, blocks.MEDIAN if by_median else blocks.MEAN].copy()
+    return next(estimate_all([Observed(subject, key, metric, statistic, rounds, summaries)]))
+
+
+def estimate_all(series: Iterable[Observed]) -> Iterator[Estimate]:
+    for rounds, alike in groupby(series, lambda each: len(each.rounds)):
+        while batch := list(islice(alike, _BATCH // rounds + 1)):
+            summaries = np.array([each.summaries for each in batch])
+            by_median = np.array([[each.statistic == "median"] for each in batch])
+            table = np.where(by_median, summaries[..., blocks.MEDIAN], summaries[..., blocks.MEAN])
+            around = {
+                "median": intervals.of_each_median(table),
+                "mean": intervals.of_each_mean(table),
+            }
+            for row, (each, pooled) in enumerate(zip(batch, blocks.pool(summaries), strict=True)):
+                result = _result(each, pooled, around[each.statistic][row])
+                yield Estimate(each.subject, each.key, result, each.rounds, table[row])
+
+
+def _result(observed: Observed, pooled: blocks.Pooled, interval: Interval | None) -> Result:
+    subject, key, metric, statistic, rounds, _ = observed
+    value = pooled.median if statistic == "median" else pooled.mean
     # A time that is always zero belongs to a step that the case does not take.
     exact = pooled.constant and (not is_timing(key) or key.source == "modelled" or value == 0)
     warnings = subject.warnings + [
@@ -68,12 +102,11 @@ def estimate(
         if caveat.metric == key.metric
     ]
     if exact:
-        interval: tuple[float, float] | None = value, value
+        interval = value, value
     else:
-        interval = (intervals.of_median if by_median else intervals.of_mean)(per_round)
         warnings = warnings + doubts.about_spread(len(rounds), value, interval)
         warnings += subject.timing_warnings if is_timing(key) else []
-    result = Result(
+    return Result(
         case=subject.case,
         metric=key.metric,
         part=dict(key.part),
@@ -96,4 +129,3 @@ def estimate(
         details=subject.details,
         warnings=warnings,
     )
-    return Estimate(subject, key, result, rounds, per_round)

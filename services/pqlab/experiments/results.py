@@ -1,8 +1,10 @@
 """Gathering an experiment's stored rounds into its results."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -22,7 +24,7 @@ from pqlab_spec.results import Failure, Provenance, Results, Samples
 from pqlab_spec.runner import Details
 
 from . import comparisons, plan
-from .estimates import Estimate, Place, Subject, estimate
+from .estimates import Observed, Place, Subject, estimate_all
 
 Rounds = list[tuple[str, LeaseRow, RoundRow]]
 Failures = dict[tuple[str, int], str]
@@ -52,7 +54,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
     rounds = measurements.rounds(session, row.id)
     failed = measurements.failures(session, row.id)
     subjects = _subjects(session, row.id, planned, rounds, failed)
-    estimates = list(_estimates(session, row.id, planned, subjects))
+    estimates = list(estimate_all(_series(session, row.id, planned, subjects)))
     return Results(
         id=row.id,
         name=planned.spec.name or row.workload,
@@ -127,28 +129,39 @@ def _subjects(
     return subjects
 
 
-def _estimates(
+def _series(
     session: Session,
     experiment_id: str,
     planned: plan.Plan,
     subjects: dict[tuple[Place, int], Subject],
-) -> Iterator[Estimate]:
+) -> Iterator[Observed]:
     workload = WORKLOADS[planned.spec.workload]
     by_mean = {m.name for m in workload.metrics if any(map(m.long_tailed, planned.cases))}
     position = {metric.name: number for number, metric in enumerate(workload.metrics)}
+    metric_of = cache(workload.metric)
     stored = measurements.summaries(session, experiment_id)
-    for (target, testbed, index), of_case in groupby(stored, lambda block: block[:3]):
+    for (target, testbed, index), of_case in groupby(stored, itemgetter(0, 1, 2)):
         if (subject := subjects.get((Place(target, testbed), index))) is None:
             continue
-        series: defaultdict[SeriesKey, dict[int, Array]] = defaultdict(dict)
-        for *_, number, keys, packed in of_case:
-            for key, summary in zip(packing.keys(keys), packing.summaries(packed), strict=True):
-                series[key][number] = summary
+        series = _by_key(of_case)
         for key in sorted(series, key=lambda k: (position.get(k.metric, len(position)), k)):
-            metric = workload.metric(key.metric, key.unit)
+            metric = metric_of(key.metric, key.unit)
             statistic: Statistic = "mean" if metric.name in by_mean else metric.statistic
-            summaries = np.array(list(series[key].values()))
-            yield estimate(subject, key, metric, statistic, list(series[key]), summaries)
+            yield Observed(subject, key, metric, statistic, *series[key])
+
+
+def _by_key(of_case: Iterable[measurements.Summary]) -> dict[SeriesKey, tuple[list[int], Array]]:
+    """Each series' rounds and summaries. Blocks nearly always hold the same series."""
+    series: dict[SeriesKey, tuple[list[int], Array]] = {}
+    for keys, alike in groupby(of_case, itemgetter(4)):
+        *_, numbers, _, packed = zip(*alike, strict=True)
+        rounds, tables = list(numbers), packing.summaries_by_series(packed)
+        for key, table in dict(zip(packing.keys(keys), tables, strict=True)).items():
+            if earlier := series.get(key):
+                series[key] = earlier[0] + rounds, np.concatenate([earlier[1], table])
+            else:
+                series[key] = rounds, table
+    return series
 
 
 def _failures(

@@ -11,6 +11,9 @@ from . import packing
 from .database import upsert
 from .tables import BlockRow, JobRow, LeaseRow, NoteRow, RoundRow
 
+# Target, testbed, case, round, series and packed summaries.
+Summary = tuple[str, str, int, int, str, bytes]
+
 
 def put_blocks(session: Session, job: JobRow, number: int, blocks: Sequence[Block]) -> int:
     """Stores a chunk of a round, and returns how many blocks that round has now."""
@@ -65,14 +68,13 @@ def rounds(session: Session, experiment_id: str) -> list[tuple[str, LeaseRow, Ro
     return [(pool, lease, whole) for pool, _, lease, whole in rows]
 
 
-def summaries(
-    session: Session, experiment_id: str
-) -> Iterable[tuple[str, str, int, int, str, bytes]]:
-    """Target, testbed, case, round, series and packed summaries, ordered by the first four."""
+def summaries(session: Session, experiment_id: str) -> Iterable[Summary]:
+    """Ordered by their first four fields."""
     columns = (BlockRow.case_index, BlockRow.round, BlockRow.series, BlockRow.summaries)
     query = _blocks(experiment_id).add_columns(*columns)
     ordered = query.order_by(JobRow.pool, LeaseRow.testbed, *columns[:2])
-    return (tuple(row) for row in session.execute(ordered.execution_options(yield_per=2000)))
+    found = session.connection().execute(ordered.execution_options(yield_per=2000))
+    return (tuple(row) for page in found.partitions() for row in page)
 
 
 def blocks_of_round(session: Session, whole: RoundRow, after_case: int) -> Sequence[BlockRow]:

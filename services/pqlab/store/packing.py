@@ -48,6 +48,12 @@ def summaries(packed: bytes) -> Array:
     return _expand(packed).reshape(-1, blocks.WIDTH)
 
 
+def summaries_by_series(packed: Sequence[bytes]) -> Array:
+    """Of blocks with the same series: one table a series, with one row a block."""
+    joined = np.frombuffer(b"".join(map(zlib.decompress, packed)), "<f8")
+    return joined.reshape(len(packed), -1, blocks.WIDTH).swapaxes(0, 1)
+
+
 def samples(packed: bytes, packed_summaries: bytes) -> list[Array]:
     ends = summaries(packed_summaries)[:, blocks.COUNT].cumsum().astype(int)
     return np.split(_expand(packed), ends[:-1])
