@@ -10,12 +10,21 @@ from pqlab_spec.results import Results
 
 from . import methods, wording
 from .charts.marks import slug
-from .document import Block, Report, Section, Table
-from .views import general
+from .document import Block, Bullets, Report, Section, Table
+from .views import chain, embedded, general, kemtls, matrix, primitives
+from .views.figures import distinct_cases
 from .views.frame import Frame, View, grouped, key
 
 # A workload that is not here gets the general view.
-VIEWS: dict[str, Callable[[Frame], View]] = {}
+VIEWS: dict[str, Callable[[Frame], View]] = {
+    "kem": primitives.view,
+    "signature": primitives.view,
+    "kemtls": kemtls.view,
+    "matrix": matrix.view,
+    "chain": chain.view,
+    "embedded": embedded.view,
+    "embedded-channel": embedded.channel_view,
+}
 
 _MOST_FAILURES = 50
 _MOST_NOTES = 20
@@ -52,6 +61,7 @@ def frames(results: Results) -> dict[str, Frame]:
     measured = grouped(results.results, lambda each: (each.target, each.testbed))
     compared = grouped(results.comparisons, lambda each: (each.target, each.testbed))
     machines = {(each.target, each.testbed): methods.machine(each) for each in results.provenance}
+    unknown = (results.origin and results.origin.machine) or "unknown machine"
     workload = _workload(results)
     found = {}
     for place, of_place in measured.items():
@@ -59,7 +69,7 @@ def frames(results: Results) -> dict[str, Frame]:
         id = results.id if len(measured) == 1 else slug(f"{results.id} {target} {testbed}")
         frame = Frame(id, workload, of_place, compared.get(place, []))
         if frame.results:
-            found[f"{target} ({machines.get(place, 'unknown machine')}, {testbed})"] = frame
+            found[f"{target} ({machines.get(place, unknown)}, {testbed})"] = frame
     return found
 
 
@@ -74,15 +84,14 @@ def _workload(results: Results) -> Workload | None:
 
 def _report(results: Results) -> Report:
     places = frames(results)
-    views = {
-        name: (VIEWS.get(results.workload, general.view) if frame.workload else general.view)(frame)
-        for name, frame in places.items()
-    }
+    views = {name: _view(frame) for name, frame in places.items()}
     whole = _chapters(views) if len(views) != 1 else next(iter(views.values()))
     cases = {key(case): case for frame in places.values() for case in frame.cases}
     rounds = max((result.n for result in results.results), default=0)
     subtitle = f"Experiment {results.id}: {results.workload}, {wording.count(len(cases), 'case')}"
-    if places:
+    if results.origin:
+        subtitle += f", imported from {results.origin.tool}"
+    elif places:
         subtitle += f", {wording.count(rounds, 'round')} on {wording.listing(places)}"
     shared = next(iter(places.values())).shared([*cases.values()]) if places else ""
     return Report(
@@ -95,10 +104,26 @@ def _report(results: Results) -> Report:
     )
 
 
+def _view(frame: Frame) -> View:
+    if frame.workload is None or frame.workload.name not in VIEWS:
+        return general.view(frame)
+    view = VIEWS[frame.workload.name](frame)
+    if not (view.findings and view.sections):
+        return general.view(frame)
+    # A user's runner may give metrics of its own.
+    declared = {metric.name for metric in frame.workload.metrics}
+    others = [result for result in frame.results if result.metric not in declared]
+    return View(view.findings, view.sections + general.metrics(frame, others, "Other metrics"))
+
+
 def _chapters(views: dict[str, View]) -> View:
+    """Each opens with its own findings, of which the whole repeats the first."""
     return View(
-        [f"{name}: {finding}" for name, view in views.items() for finding in view.findings],
-        [Section(title=name, blocks=[*view.sections]) for name, view in views.items()],
+        [f"{name}: {finding}" for name, view in views.items() for finding in view.findings[:1]],
+        [
+            Section(title=name, blocks=[Bullets(items=view.findings), *view.sections])
+            for name, view in views.items()
+        ],
     )
 
 
@@ -132,7 +157,7 @@ def _failures(results: Results) -> Iterator[Section]:
         return
     cases = [each.case for each in results.failures if each.case]
     cases += [each.case for each in results.results]
-    name = general.case_namer(Frame("", None, [], []), [*{key(c): c for c in cases}.values()])
+    name = Frame("", None, [], []).row_namer(distinct_cases(cases))
     rows = [
         [name(each.case) if each.case else "a whole job", each.target, each.reason]
         for each in results.failures[:_MOST_FAILURES]

@@ -23,6 +23,10 @@ class Command(BaseModel):
     command: str
 
 
+class Bullets(BaseModel):
+    items: list[str]
+
+
 class Caveat(Doubt):
     concerns: str = Field("", description="The numbers that it is about; empty for all of them.")
 
@@ -70,9 +74,10 @@ class Figure(BaseModel):
 class Section(BaseModel):
     title: str
     blocks: "list[Block]" = Field(description="A string is a paragraph.")
+    folded: bool = Field(False, description="A page shows it only when asked.")
 
 
-Block = str | Link | Command | Table | Figure | Section
+Block = str | Link | Command | Bullets | Table | Figure | Section
 
 
 class Report(BaseModel):
@@ -94,7 +99,11 @@ class Report(BaseModel):
     def closing(self) -> list[Section]:
         methods = Section(title="Methods", blocks=[*self.methods])
         provenance = Section(title="Provenance", blocks=[*self.provenance])
-        return [section for section in (methods, provenance) if section.blocks]
+        advice = [f"{each.message} {each.advice}" for each in self.warnings()]
+        warnings = Section(
+            title="Warnings, and what to try", blocks=[Bullets(items=advice)] if advice else []
+        )
+        return [section for section in (warnings, methods, provenance) if section.blocks]
 
 
 def _walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pqlab_spec.common import printable
 
-from .document import Block, Caveat, Cell, Command, Figure, Link, Report, Section, Table
+from .document import Block, Bullets, Caveat, Cell, Command, Figure, Link, Report, Section, Table
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2.3cm]{geometry}
@@ -66,12 +66,7 @@ def document(report: Report, folder: str) -> str:
         r"\section*{Findings}",
         _bullets(report.findings),
     ]
-    for section in report.sections:
-        parts += _block(section, folder, 0)
-    if warnings := report.warnings():
-        advice = [f"{each.message} {each.advice}" for each in warnings]
-        parts += [r"\section*{Warnings, and what to try}", _bullets(advice)]
-    for section in report.closing():
+    for section in (*report.sections, *report.closing()):
         parts += _block(section, folder, 0)
     return "\n\n".join(filter(None, [*parts, r"\end{document}"])) + "\n"
 
@@ -116,6 +111,8 @@ def _block(block: Block, folder: str, depth: int) -> Iterator[str]:
     elif isinstance(block, Table):
         yield _table(block)
         yield _small(block.footnote, block.warnings)
+    elif isinstance(block, Bullets):
+        yield _bullets(block.items)
     elif isinstance(block, Command):
         lines = (_text(line).replace(" ", r"\ ") for line in block.command.splitlines())
         yield r"{\ttfamily\small\raggedright " + "\\newline\n".join(lines) + r"\par}"

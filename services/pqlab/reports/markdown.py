@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pqlab_spec.common import printable
 
-from .document import Block, Caveat, Cell, Command, Figure, Link, Report, Section, Table
+from .document import Block, Bullets, Caveat, Cell, Command, Figure, Link, Report, Section, Table
 
 # What could begin markup, a bare link or a list.
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=\S)|(?<=www)\.|^[-+=]")
@@ -16,12 +16,7 @@ def document(report: Report, folder: str) -> str:
     """Its figures are SVG files in `folder`."""
     parts = [f"# {_text(report.title)}", _text(report.subtitle), "## Findings"]
     parts.append(_bullets(report.findings))
-    for section in report.sections:
-        parts += _block(section, folder, 2)
-    if warnings := report.warnings():
-        advice = [f"{each.message} {each.advice}" for each in warnings]
-        parts += ["## Warnings, and what to try", _bullets(advice)]
-    for section in report.closing():
+    for section in (*report.sections, *report.closing()):
         parts += _block(section, folder, 2)
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -46,6 +41,8 @@ def _block(block: Block, folder: str, depth: int) -> Iterator[str]:
         yield _caveats(block.warnings)
     elif isinstance(block, Table):
         yield from _table(block)
+    elif isinstance(block, Bullets):
+        yield _bullets(block.items)
     elif isinstance(block, Command):
         fence = "```" + _fence(block.command)
         yield f"{fence}\n{block.command}\n{fence}"

@@ -9,7 +9,8 @@ from . import wording
 from .document import Table
 
 _MEASURING = (
-    "Each round started fresh processes and measured every case once, in a newly shuffled order. "
+    "Each round started fresh processes, or reset its boards, and measured every case once, in a "
+    "newly shuffled order. "
     "Outputs were checked outside the timers, and no sample was discarded. A median is that of the "
     "rounds' medians, with a 95% interval from their order statistics; a mean has Student's "
     "interval over the rounds. Intervals describe their own run, and machines drift between runs. "
@@ -63,7 +64,12 @@ def machine(provenance: Provenance) -> str:
 
 def _provenance(results: Results) -> Iterator[list[str]]:
     yield ["experiment", f"{results.id} ({results.workload}, {results.status})"]
-    yield ["seed", str(results.seed)]
+    if origin := results.origin:
+        yield ["imported from", f"{origin.file} ({origin.tool})"]
+        yield ["machine", origin.machine or "not described"]
+        yield from ([name, _cut(fact)] for name, fact in origin.facts.items())
+    else:
+        yield ["seed", str(results.seed)]
     for each in results.provenance:
         host, hardware = each.host, each.host.hardware
         rounds = wording.count(len(each.rounds), "round")
@@ -81,7 +87,10 @@ def _provenance(results: Results) -> Iterator[list[str]]:
             "pinned" if host.pinned else "not pinned",
             "exclusive CPUs" if host.exclusive_cpus else "shared CPUs",
         ]
-        yield ["system", ", ".join(str(part) for part in system if part)]
+        if each.boards:
+            yield ["boards", ", ".join(each.boards)]
+        else:
+            yield ["system", ", ".join(str(part) for part in system if part)]
         for runner, build in each.runners.items():
             yield [runner, "; ".join(f"{name}: {_cut(text)}" for name, text in build.items())]
     code = Counter((r.details.library, r.details.code_path) for r in results.results)

@@ -12,7 +12,7 @@ def figure(value: float, digits: int = 3) -> str:
     """Rounded to significant digits, though never left of the decimal point."""
     if value == 0:
         return "0"
-    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}")))))
     return f"{value:,.{decimals}f}"
 
 

@@ -32,6 +32,7 @@ _LEVELS = {
     "mtu": "MTU {}",
     "baud": "{} baud",
 }
+_COUNTED = {"length": "process", "members": "member", "clients": "client"}
 _BYTES = ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
 _SMALL = ((1, ""), (1e-3, "m"), (1e-6, "µ"))
 
@@ -56,21 +57,31 @@ def level(factor: str, value: Level) -> str:
         return (
             f"no {name}" if value == "none" else _LEVELS.get(factor, "{}").format(algorithm(value))
         )
+    if factor in _COUNTED:
+        return count(int(value), _COUNTED[factor])
     written = f"{value:,}"
     return _LEVELS[factor].format(written) if factor in _LEVELS else f"{name} {written}"
 
 
 def amount(value: float, unit: Unit) -> str:
     """Small sizes keep every byte, since a packet's limit may lie between two of them."""
-    if unit == "B" and abs(value) >= 100_000:
-        size, name = next(each for each in _BYTES if abs(value) >= each[0])
-        return f"{numbers.figure(value / size)} {name}"
+    if unit == "B" and abs(value) >= 20_000:
+        return rounded_size(value)
     if unit in ("J", "W"):
         size, prefix = next((each for each in _SMALL if abs(value) >= each[0]), _SMALL[-1])
         return f"{numbers.figure(value / size)} {prefix}{unit}"
     if unit in ("cycles", "ticks", "instructions") and abs(value) >= 1e6:
         return f"{numbers.figure(value / 1e6)} million {unit}"
-    return numbers.quantity(value, unit)
+    return numbers.quantity(round(value) if unit == "B" else value, unit)
+
+
+def rounded_size(size: float) -> str:
+    scale, name = next((each for each in _BYTES if abs(size) >= each[0]), (1, "B"))
+    return f"{numbers.figure(size / scale)} {name}"
+
+
+def percent(share: float) -> str:
+    return f"{numbers.figure(100 * share, 2)}%"
 
 
 def value(result: Result) -> str:
@@ -81,11 +92,12 @@ def value(result: Result) -> str:
     return amount(result.value, result.unit) + source
 
 
-def cell(result: Result | None) -> str:
-    """For a table that names its sources."""
+def cell(result: Result | None, mixed: bool = False) -> str:
+    """For a table that names its sources, and says which is which if they are `mixed`."""
     if result is None or result.value is None:
         return ""
-    return numbers.quantity(result.value, result.unit, None if result.exact else result.ci)
+    text = numbers.quantity(result.value, result.unit, None if result.exact else result.ci)
+    return f"{text} {result.source}" if mixed and result.source != "measured" else text
 
 
 def ratio(comparison: Comparison) -> str:
@@ -93,9 +105,16 @@ def ratio(comparison: Comparison) -> str:
     return numbers.ratio(comparison.ratio, None if constant else comparison.ci)
 
 
-def span(values: Iterable[float], suffix: str = "×") -> str:
+def verdict(comparison: Comparison, what: str) -> str:
+    """A ratio for a sentence, which must not pass for a difference unless it is one."""
+    doubts = {None: "not paired", "same": "the same", "inconclusive": "inconclusive"}
+    doubt = doubts.get(comparison.verdict)
+    return f"{numbers.ratio(comparison.ratio)} {what}" + (f" ({doubt})" if doubt else "")
+
+
+def span(values: Iterable[float], suffix: str = "×", digits: int = 3) -> str:
     known = list(values)
-    low, high = numbers.figure(min(known)), numbers.figure(max(known))
+    low, high = numbers.figure(min(known), digits), numbers.figure(max(known), digits)
     return f"{low}{suffix}" if low == high else f"{low}{suffix} to {high}{suffix}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from pqlab.reports import numbers, wording
 from pqlab.reports.document import Spec
 from pqlab_spec.common import Unit
 
@@ -26,7 +27,7 @@ _NAMED_IN_TITLE = {"1/s": "per second"} | {
     unit: unit for unit in ("cycles", "ticks", "instructions")
 }
 # Values that span more than this are unreadable on a linear scale.
-_WIDE_SPAN = 30
+WIDE_SPAN = 30
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,15 @@ class Axis:
     # Whether a linear scale starts at zero.
     zero: bool = True
 
+    def write(self, value: float) -> str:
+        if self.unit == "times":
+            return numbers.ratio(value)
+        return wording.percent(value) if self.unit == "share" else wording.amount(value, self.unit)
+
     def fit(self, values: Iterable[float], pixels: float = 400, margin: float = 0.04) -> "Scale":
         known = list(values) or [0]
         low, high = min(known), max(known)
-        log = low > 0 and (high > _WIDE_SPAN * low if self.log is None else self.log)
+        log = low > 0 and (high > WIDE_SPAN * low if self.log is None else self.log)
         if log:
             pad = max((high / low) ** margin, 1.03 if high > low else 1.5)
             return Scale(self, low / pad, high * pad, log, pixels)
@@ -81,9 +87,9 @@ class Scale:
             "labelFlush": False,
             "labelOverlap": "greedy",
             "labelSeparation": 4,
-            "tickCount": room,
+            "tickCount": min(room, 7),
         }
-        if self.log and (ticks := self._log_ticks(room + 1)):
+        if self.log and (ticks := self._log_ticks(max(room, 4) if self.pixels > 190 else room)):
             axis |= {"values": ticks, "tickCount": 100}
         elif self.axis.unit == "count" and self.high > 1.5:
             axis["tickCount"] = max(1, min(room, int(self.high - self.low)))
@@ -99,15 +105,23 @@ class Scale:
     def _log_ticks(self, room: int) -> list[float]:
         """The finest round numbers that fit."""
         powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
-        ticks: list[float] = []
-        finest = [step / 10 for step in range(10, 100)]
-        for steps in (finest, (1, 1.2, 1.5, 2, 3, 4, 6, 8), (1, 2, 5), (1, 3), (1,)):
-            every = (float(f"{step}e{power}") for power in powers for step in steps)
-            finer, ticks = ticks, [tick for tick in every if self.low <= tick <= self.high]
+        if self.high < 2.5 * self.low:
+            # So narrow a scale is nearly linear.
+            least = (self.high - self.low) / room
+            step = min(s for s in _round((1, 2, 5), range(-12, 19)) if s >= least)
+            whole = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+            return [round(step * each, 12) for each in whole]
+        finest = (1, 1.5, 2, 3, 5, 7) if self.high < 12 * self.low else (1, 2, 5)
+        for steps in (finest, (1, 2, 5), (1, 3), (1,)):
+            ticks = [tick for tick in _round(steps, powers) if self.low <= tick <= self.high]
             if len(ticks) <= room:
-                return ticks if len(ticks) > 1 else finer
+                return ticks
         stride = math.ceil(len(ticks) / room)
         return [tick for tick in ticks if round(math.log10(tick)) % stride == 0]
+
+
+def _round(steps: Iterable[float], powers: Iterable[int]) -> list[float]:
+    return [float(f"{step}e{power}") for power in powers for step in steps]
 
 
 def tick_label(unit: AxisUnit) -> str:

@@ -58,4 +58,6 @@ def _svg(spec: str) -> str:
     import vl_convert
 
     # All data is inline, so nothing may be fetched.
-    return _NOT_IN_XML.sub(" ", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    svg = _NOT_IN_XML.sub(" ", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    # Text was laid out in a font as wide as Arial. A browser that has none shrinks its own to fit.
+    return svg.replace("<svg ", '<svg font-size-adjust="ch-width 0.556" ', 1)

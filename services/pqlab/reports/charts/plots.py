@@ -1,21 +1,21 @@
 """Dots, lines and stacked bars. Each takes marks of one unit, and refuses to overplot."""
 
-import math
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from pqlab.reports.document import Spec
 
-from . import theme
+from . import layout, theme
 from .axes import Axis, Scale
+from .labels import text_width
+from .layout import Rules
 from .marks import Mark, distinct
 
-# Lines to draw across a chart: a value, and what to call it.
-Rules = Mapping[float, str]
-
-_ROW = 18
-_GAP = 22
-_CHARACTER = 6.4
+_LANE = 6
+# With more values than this beside their dots, a chart becomes a wall of numbers.
+_MOST_WRITTEN = 24
 
 
 def dots(
@@ -24,38 +24,92 @@ def dots(
     *,
     legend: str = "",
     rules: Rules | None = None,
-    colours: Sequence[str] = theme.COLOURS,
+    colours: theme.Colours = theme.COLOURS,
     stacked: bool = False,
     rows: Sequence[str] | None = None,
+    panels: Sequence[str] | None = None,
+    gaps: Mapping[str, str] | None = None,
     width: float | None = None,
 ) -> Spec:
-    """A row for each label. Panels stand side by side and share rows, unless `stacked`."""
-    _refuse_overplotting((m.label, m.series, m.panel, m.source) for m in marks)
+    """A row for each label. Panels stand side by side and share rows, unless `stacked`.
+
+    `gaps` has what to say in stacked panels without marks; `panels` must then name them too.
+    """
+    layout.refuse_overplotting((m.label, m.series, m.panel, m.source) for m in marks)
     labels = list(rows or distinct(mark.label for mark in marks))
-    panels = distinct(mark.panel for mark in marks)
-    width = width or plot_width(labels, 1 if stacked else len(panels))
-    scale = axis.fit([*(end for mark in marks for end in mark.extent), *(rules or ())], width)
+    panels = panels or distinct(mark.panel for mark in marks)
+    width = width or layout.plot_width(labels, 1 if stacked else len(panels))
     series = distinct(mark.series for mark in marks)
-    # Marks that share a row get a lane each, so that equal values do not hide one another.
-    sharing = Counter((mark.label, mark.panel) for mark in marks)
-    lanes: Counter[tuple[str, str]] = Counter()
-    data = []
+    by_row = defaultdict(list)
     for mark in sorted(marks, key=lambda each: series.index(each.series)):
-        row = mark.label, mark.panel
-        shift = (lanes[row] - (sharing[row] - 1) / 2) * 7
-        lanes[row] += 1
-        data.append(_datum(mark, scale, panels) | {"row": labels.index(mark.label), "shift": shift})
-    placed = {"y": row_encoding(None if stacked else labels)}
-    step = max(_ROW, 7 * max(sharing.values()) + 10)
+        by_row[mark.label, mark.panel].append(mark)
+    scale = axis.fit([*(end for mark in marks for end in mark.extent), *(rules or ())], width)
+    written = len(marks) == len(by_row) <= _MOST_WRITTEN
+    if written:
+        scale = _with_room(scale, marks)
+    data: list[Spec] = [
+        layout.datum(mark, scale, panels)
+        | {"row": labels.index(mark.label), "shift": shift}
+        | ({"text": axis.write(mark.value), "text_at": max(mark.extent)} if written else {})
+        for row in by_row.values()
+        for mark, shift in zip(row, _lanes(row, scale), strict=True)
+    ]
+    lanes = round(2 * max(each["shift"] for each in data))
+    placed = {"y": layout.row_encoding(None if stacked else labels)}
     colour = theme.colour(series, legend, colours)
     layers = [
         *_whiskers(marks, "x", colour, placed),
-        _points(marks, colour, placed | {"x": scale.encoding("value")}),
+        _points(marks, colour, placed | {"x": scale.encoding("value", 50)}),
     ]
     for layer in layers:
         layer["mark"]["yOffset"] = {"expr": "datum.shift"}
-    chart = {"width": width, "height": {"step": step}, "layer": [*_rules(rules, "x"), *layers]}
-    return _in_panels(chart, data, panels, 1 if stacked else len(panels), own_rows=stacked)
+    if written:
+        layers += _beside(placed)
+    if gaps:
+        data += [
+            {"panel": panels.index(p), "label": "", "row": 0, "gap": t} for p, t in gaps.items()
+        ]
+        text = {"type": "text", "x": 0, "align": "left", "color": theme.MUTED, "fontSize": 12}
+        layers.append(_only("gap", {"mark": text, "encoding": placed | {"text": {"field": "gap"}}}))
+    step = layout.row_height(labels, lanes + (17 if len(labels) > 16 else 22))
+    chart = {
+        "width": width,
+        "height": {"step": step},
+        "layer": [*layout.rules(rules, "x"), *layers],
+    }
+    return layout.in_panels(chart, data, panels, 1 if stacked else len(panels), own_rows=stacked)
+
+
+def _lanes(row: Sequence[Mark], scale: Scale) -> list[float]:
+    """Marks that would touch on their row get a lane each."""
+    reaches = sorted([scale.position(end) for end in layout.ends(mark, scale)] for mark in row)
+    touch = any(after[0] - before[1] < 8 for before, after in pairwise(reaches))
+    return [touch * (lane - (len(row) - 1) / 2) * _LANE for lane in range(len(row))]
+
+
+def _with_room(scale: Scale, marks: Sequence[Mark]) -> Scale:
+    """Longer by what the written values need, of which the gap between panels takes some."""
+    needed = max(
+        scale.position(max(mark.extent))
+        / max(40, scale.pixels + 8 - text_width(scale.axis.write(mark.value), 11))
+        for mark in marks
+    )
+    return replace(scale, high=scale.value_at(scale.pixels * max(1, needed)))
+
+
+def _beside(row: Spec) -> list[Spec]:
+    """The field `text`, twice: first as a halo that keeps grid lines from running through it."""
+    at = row | {"x": {"field": "text_at", "type": "quantitative"}, "text": {"field": "text"}}
+    text = {"type": "text", "align": "left", "dx": 8, "color": theme.MUTED}
+    halo = text | {"stroke": theme.PAPER, "strokeWidth": 4, "strokeJoin": "round"}
+    return [_only("text_at", {"mark": mark, "encoding": at}) for mark in (halo, text)]
+
+
+def _only(field: str, layer: Spec) -> Spec:
+    """For the rows of data that have this field."""
+    return layer | {
+        "transform": [*layer.get("transform", ()), {"filter": f"isValid(datum.{field})"}]
+    }
 
 
 def lines(
@@ -65,23 +119,26 @@ def lines(
     *,
     legend: str = "",
     rules: Rules | None = None,
-    colours: Sequence[str] = theme.COLOURS,
+    colours: theme.Colours = theme.COLOURS,
     x_encoding: Spec | None = None,
     columns: int = 3,
 ) -> Spec:
     """A line for each series, through each mark's `x`. `x_encoding` is for an axis of dates."""
-    _refuse_overplotting((m.x, m.label, m.series, m.panel, m.source) for m in marks)
+    layout.refuse_overplotting((m.x, m.label, m.series, m.panel, m.source) for m in marks)
     panels = distinct(mark.panel for mark in marks)
-    columns = min(columns, 2 if len(panels) == 4 else len(panels))
-    width = min(600, (theme.WIDTH - 80) // columns - _GAP)
-    height = 280 if len(panels) == 1 else 190
+    columns = layout.abreast(panels, columns)
+    width = min(620, (theme.WIDTH - 70) // columns - layout.GAP)
+    height = 260 if len(panels) == 1 else 200
     scale = y.fit([*(end for mark in marks for end in mark.extent), *(rules or ())], height, 0.06)
-    along = {"x": x_encoding or x.fit((mark.x for mark in marks), width).encoding("x", 45)}
+    along = {"x": x_encoding or x.fit((mark.x for mark in marks), width).encoding("x", 40)}
+    steps = sorted({mark.x for mark in marks})
+    if not x_encoding and x.unit == "count" and len(steps) <= min(8, width // 35):
+        along["x"]["axis"] |= {"values": steps, "tickCount": 100}
     colour = theme.colour(distinct(mark.series for mark in marks), legend, colours)
     up = {"y": scale.encoding("value", 35)}
     dashes = theme.line_source(mark.source for mark in marks)
     layers = [
-        *_rules(rules, "y"),
+        *layout.rules(rules, "y"),
         {
             "mark": {"type": "line", "strokeWidth": 1.6},
             "encoding": along | up | dashes | {"stroke": colour},
@@ -89,8 +146,9 @@ def lines(
         *_whiskers(marks, "y", colour, along),
         _points(marks, colour, along | up, size=36),
     ]
-    data = [_datum(mark, scale, panels) for mark in marks]
-    return _in_panels({"width": width, "height": height, "layer": layers}, data, panels, columns)
+    data = [layout.datum(mark, scale, panels) for mark in marks]
+    chart = {"width": width, "height": height, "layer": layers}
+    return layout.in_panels(chart, data, panels, columns)
 
 
 def bars(
@@ -99,75 +157,73 @@ def bars(
     *,
     legend: str = "",
     totals: Sequence[Mark] = (),
-    colours: Sequence[str] = theme.COLOURS,
+    colours: theme.Colours = theme.COLOURS,
     rules: Rules | None = None,
     rows: Sequence[str] | None = None,
     width: float | None = None,
+    written: bool = False,
 ) -> Spec:
-    """A bar for each label, stacked from its series. `totals` add the whole, with its interval."""
-    _refuse_overplotting((mark.label, mark.series, mark.panel) for mark in parts)
+    """A bar for each label, stacked from its series. `totals` add the whole, with its interval.
+
+    `written` puts shares in their parts, and any other unit's totals beside their bars.
+    """
+    layout.refuse_overplotting((mark.label, mark.series, mark.panel) for mark in parts)
     labels = list(rows or distinct(mark.label for mark in parts))
-    panels = distinct(mark.panel for mark in parts)
+    panels = distinct(mark.panel for mark in (*parts, *totals))
     series = distinct(mark.series for mark in parts)
-    width = width or plot_width(labels, len(panels))
+    width = width or layout.plot_width(labels, len(panels))
     ends: dict[tuple[str, str], float] = {}
-    data: list[Spec] = []
+    spans = []
     for mark in sorted(parts, key=lambda each: series.index(each.series)):
         start = ends.get((mark.label, mark.panel), 0)
-        end = ends[mark.label, mark.panel] = start + mark.value
-        names = {"label": mark.label, "series": mark.series, "source": mark.source}
-        data.append(names | {"panel": panels.index(mark.panel), "start": start, "end": end})
+        ends[mark.label, mark.panel] = start + mark.value
+        spans.append((mark, {"start": start, "end": start + mark.value}))
     extent = [0, *ends.values(), *(end for mark in totals for end in mark.extent), *(rules or ())]
-    scale = axis.fit(extent, width, 0 if axis.unit == "share" else 0.03)
-    data += [_datum(mark, scale, panels) for mark in totals]
-    row = {"y": row_encoding(labels, grid=False)}
+    scale = axis.fit(extent, width, 0.001 if axis.unit == "share" else 0.03)
+    if written and totals:
+        scale = _with_room(scale, totals)
+    data = [layout.datum(mark, scale, panels) | span for mark, span in spans if mark.value]
+    row = {"y": layout.row_encoding(labels, grid=False)}
     colour = theme.colour(series, legend, colours)
-    layers = [
-        {
-            "transform": [{"filter": "isValid(datum.start)"}],
-            "mark": {"type": "bar", "height": 13, "strokeWidth": 1},
-            "encoding": row
-            | theme.bar_source(mark.source for mark in parts)
-            | {"x": scale.encoding("start"), "x2": {"field": "end"}}
-            | {"fill": colour, "stroke": colour},
-        },
-        *_rules(rules, "x"),
-        *_whiskers(totals, "x", {"value": theme.INK}, row),
-    ]
-    if totals:
-        tick = {"type": "tick", "color": theme.INK, "size": 9, "thickness": 1.5, "opacity": 1}
-        at = {"x": {"field": "value", "type": "quantitative"}}
-        layers.append(
-            {"transform": [{"filter": "isValid(datum.value)"}], "mark": tick, "encoding": row | at}
-        )
-    chart = {"width": width, "height": {"step": _ROW + 1}, "layer": layers}
-    return _in_panels(chart, data, panels, len(panels))
+    bar = {
+        "mark": {"type": "bar", "height": 14, "strokeWidth": 0.8},
+        "encoding": row
+        | theme.bar_source(mark.source for mark in parts)
+        | {"x": scale.encoding("start"), "x2": {"field": "end"}, "fill": colour, "stroke": colour},
+    }
+    layers = [_only("start", bar), *layout.rules(rules, "x")]
+    if written and axis.unit == "share":
+        layers.append(_inside(data, scale, row))
+    for mark in totals:
+        beyond = max(*mark.extent, ends.get((mark.label, mark.panel), 0))
+        text = {"text": axis.write(mark.value), "text_at": beyond} if written else {}
+        data.append(layout.datum(mark, scale, panels) | {"whole": mark.value} | text)
+    # An exact whole is plain from its bar.
+    if any(mark.interval for mark in totals):
+        tick = {"type": "tick", "color": theme.INK, "size": 8, "thickness": 1.5, "opacity": 1}
+        at = row | {"x": {"field": "whole", "type": "quantitative"}}
+        whole = [*_whiskers(totals, "x", {"value": theme.INK}, row), {"mark": tick, "encoding": at}]
+        layers += [_only("whole", layer) for layer in whole]
+    if written and totals:
+        layers += _beside(row)
+    chart = {"width": width, "height": {"step": layout.row_height(labels, 21)}, "layer": layers}
+    return layout.in_panels(chart, data, panels, len(panels))
 
 
-def plot_width(labels: Sequence[str], panels: int = 1) -> float:
-    """What the rows' labels leave for each panel."""
-    taken = min(340, _CHARACTER * max(map(len, labels), default=0)) + 30
-    return min(560, max(110, math.floor((theme.WIDTH - taken) / panels - _GAP)))
-
-
-def row_encoding(labels: Sequence[str] | None, grid: bool = True) -> Spec:
-    """Without labels, each panel has its own rows, in the order of the field `row`."""
-    order = {"scale": {"domain": labels}} if labels else {"sort": {"field": "row", "op": "min"}}
-    axis = {"title": None, "ticks": False, "domain": False, "labelPadding": 8, "grid": grid}
-    return {"field": "label", "type": "nominal", "axis": axis} | order
-
-
-def _refuse_overplotting(places: Iterable[Hashable]) -> None:
-    for place, count in Counter(places).most_common(1):
-        if count > 1:
-            raise ValueError(f"{count} numbers would be drawn as one, at {place}")
-
-
-def _datum(mark: Mark, scale: Scale, panels: Sequence[str]) -> Spec:
-    datum = {"label": mark.label, "series": mark.series, "source": mark.source, "x": mark.x}
-    if mark.interval:
-        datum |= {"low": max(mark.interval[0], scale.low), "high": mark.interval[1]}
-    return datum | {"value": mark.value, "panel": panels.index(mark.panel)}
+def _inside(spans: Sequence[Spec], scale: Scale, row: Spec) -> Spec:
+    """Gives the spans that are wide enough their share as text."""
+    for span in spans:
+        if scale.position(span["value"]) > 30:
+            span.update(middle=span["end"] - span["value"] / 2, text=f"{span['value']:.0%}")
+    # A solid bar is the same on a dark page, and so must its text be.
+    ink = {
+        "condition": {"test": "datum.source == 'measured'", "value": "#111111"},
+        "value": theme.INK,
+    }
+    at = {"x": {"field": "middle", "type": "quantitative"}, "text": {"field": "text"}, "color": ink}
+    return _only(
+        "middle", {"mark": {"type": "text", "fontSize": 10, "dy": 1}, "encoding": row | at}
+    )
 
 
 def _points(marks: Sequence[Mark], colour: Spec, placed: Spec, size: int = 44) -> Spec:
@@ -183,46 +239,5 @@ def _whiskers(marks: Sequence[Mark], channel: str, colour: Spec, placed: Spec) -
     if not any(mark.interval for mark in marks):
         return []
     ends = {channel: {"field": "low", "type": "quantitative"}, f"{channel}2": {"field": "high"}}
-    return [
-        {
-            "transform": [{"filter": "isValid(datum.low)"}],
-            "mark": {"type": "rule", "strokeWidth": 1.3},
-            "encoding": placed | ends | {"stroke": colour},
-        }
-    ]
-
-
-def _rules(rules: Rules | None, channel: str) -> list[Spec]:
-    once = [{"aggregate": [{"op": "count", "as": "marks"}]}]
-    caption = {"y": -3, "baseline": "bottom"} if channel == "x" else {"x": "width", "dy": -7}
-    layers: list[Spec] = []
-    for value, name in (rules or {}).items():
-        at = {channel: {"datum": value, "type": "quantitative"}}
-        rule = {"type": "rule", "color": theme.MUTED, "strokeWidth": 1}
-        layers.append({"transform": once, "mark": rule, "encoding": at})
-        if name:
-            align = "center" if channel == "x" else "right"
-            text = {"type": "text", "color": theme.MUTED, "align": align, **caption}
-            layers.append(
-                {"transform": once, "mark": text, "encoding": at | {"text": {"value": name}}}
-            )
-    return layers
-
-
-def _in_panels(
-    chart: Spec, data: list[Spec], panels: Sequence[str], columns: int, own_rows: bool = False
-) -> Spec:
-    if panels == [""]:
-        return {"data": {"values": data}, **chart}
-    for datum in data:
-        datum["heading"] = panels[datum["panel"]]
-    header = {"labelAnchor": "start", "labelPadding": 4, "labelLimit": chart["width"] + _GAP - 4}
-    facet = {"field": "heading", "sort": {"field": "panel", "op": "min"}, "header": header}
-    return {
-        "data": {"values": data},
-        "facet": facet | {"type": "nominal"},
-        "columns": columns,
-        "spacing": {"column": _GAP, "row": 14},
-        "spec": chart,
-        **({"resolve": {"scale": {"y": "independent"}}} if own_rows else {}),
-    }
+    rule = {"type": "rule", "strokeWidth": 1.3}
+    return [_only("low", {"mark": rule, "encoding": placed | ends | {"stroke": colour}})]

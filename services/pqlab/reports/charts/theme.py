@@ -1,6 +1,6 @@
 """One look for every chart, and one way of telling sources apart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pqlab.reports.document import Spec
@@ -22,6 +22,9 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, YELLOW = COLOURS = (
     "#8c8c8c",
     "#c9bd20",
 )
+
+# In the order of the series, or by their names.
+Colours = Sequence[str] | Mapping[str, str]
 
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 # Of a whole chart, in pixels: at the width of a paper's text, 12 px is then about 7 pt.
@@ -47,7 +50,7 @@ CONFIG: Spec = {
     },
     "legend": {
         "orient": "top",
-        "layout": {"top": {"direction": "vertical", "margin": 6, "offset": 12}},
+        "layout": {"top": {"direction": "vertical", "margin": 6, "offset": 18}},
         "titleOrient": "left",
         "titleAnchor": "start",
         "labelColor": INK,
@@ -128,12 +131,17 @@ def _by_source(sources: Sequence[Source], quality: str, legend: Spec | None) -> 
     return {"field": "source", "type": "ordinal", "scale": scale, "legend": legend}
 
 
-def colour(names: Sequence[str], title: str = "", colours: Sequence[str] = COLOURS) -> Spec:
+def colour(names: Sequence[str], title: str = "", colours: Colours = COLOURS) -> Spec:
     """An encoding of the field `series`. A series without a name needs no legend."""
+    if isinstance(colours, Mapping):
+        known = [name for name in colours if name in names]
+        names, colours = (
+            (known, [colours[n] for n in known]) if set(known) == set(names) else (names, COLOURS)
+        )
     longest = max(map(len, names), default=0)
     legend = {
         "title": f"{title}:" if title else None,
-        "columns": max(1, 80 // (longest + 5)),
+        "columns": max(1, 95 // (longest + 4)),
         "symbolType": "circle",
     }
     return {

@@ -15,6 +15,8 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 Namer = Callable[[Case], str]
 
+MOST_ROWS = 130
+
 
 @dataclass
 class View:
@@ -77,6 +79,14 @@ class Frame:
             if (each.part, each.unit, each.source) == (result.part, result.unit, result.source)
         ]
 
+    def ratio(self, case: Case, other: Case, metric: str) -> float | None:
+        """The experiment's own if it compared the two, and otherwise that of their values."""
+        ours, theirs = self.at(case, metric), self.at(other, metric)
+        if not (ours and ours.value and theirs and theirs.value):
+            return None
+        paired = (each.ratio for each in self.compared(ours) if each.baseline == other)
+        return next(paired, ours.value / theirs.value)
+
     def varying(self, cases: Sequence[Case]) -> list[str]:
         """The factors in which the cases differ, other than by following another factor."""
         factors = dict.fromkeys(name for case in cases for name in case)
@@ -121,6 +131,25 @@ class Frame:
         unambiguous = len(set(map(brief, cases))) == len({tuple(levels(case)) for case in cases})
         return brief if unambiguous else spelled_out
 
+    def row_namer(self, cases: Sequence[Case], without: Collection[str] = ()) -> Namer:
+        """Never gives an empty name: a case that nothing sets apart gets its first factor."""
+        name = self.namer(cases, without)
+        if not all(map(name, cases)):
+            first = [factor for case in cases[:1] for factor in case if factor not in without]
+            name = self.namer(cases, without, always=first[:1])
+        return lambda case: name(case) or "the case"
+
+    def fitting(self, cases: Sequence[Case], most: int = MOST_ROWS) -> tuple[list[Case], str]:
+        """As many cases as a chart can hold, fixing the last factors first; and which they are."""
+        kept, said = list(cases), ""
+        shown = self.varying(cases) if len(cases) > most else []
+        while len(kept) > most and len(shown) > 1:
+            shown.pop()
+            kept, said = self.hold(cases, shown)
+        if len(kept) > most:
+            return kept[:most], f"{said} Only the first {most} of {len(kept):,} are shown."
+        return kept, said
+
     def hold(
         self,
         cases: Sequence[Case],
@@ -147,7 +176,7 @@ class Frame:
             held.append(wording.level(name, level))
         if not held:
             return kept, ""
-        return kept, f" Shown for {', '.join(held)}: {len(kept):,} of {len(cases):,} cases."
+        return kept, f" For {', '.join(held)} ({len(kept):,} of {len(cases):,} cases)."
 
     def shared(self, cases: Sequence[Case]) -> str:
         """The levels that the cases have in common."""
