@@ -16,8 +16,8 @@ FOLDER = Path(__file__).resolve().parents[1] / "api-spec"
 
 
 def documents() -> dict[str, dict[str, Any]]:
-    requests = runner.Describe | runner.Measure
-    answers = runner.Description | runner.Measured | runner.Refusal
+    requests = runner.Describe | runner.Measure | runner.Exchange
+    answers = runner.Description | runner.Measured | runner.Exchanged | runner.Refusal
     return {
         "openapi.json": app.create(None).openapi(),
         "experiment.schema.json": ExperimentSpec.model_json_schema(),

@@ -56,6 +56,9 @@ class Operation(BaseModel):
     budget_ns: int
     min_samples: int
     timeout_seconds: float
+    extra: bool = Field(
+        False, description="One sample in each of a job's first rounds, if the runner has it."
+    )
 
 
 class LeasedCase(BaseModel):

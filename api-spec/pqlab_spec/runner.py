@@ -61,6 +61,9 @@ class Description(Request):
     boards: list[Board] = Field(
         [], description="A runner that lists any stays up between rounds, and resets them instead."
     )
+    extras: list[Text] = Field(
+        [], description="What it can do but need not: the operation `memory`, the op `exchange`."
+    )
 
     def covers(self, workload: str, case: Case) -> bool:
         return any(offer.covers(workload, case) for offer in self.offers)
@@ -87,6 +90,26 @@ class Measure(BaseModel):
     seed: int = Field(description="Different in every slice.")
     inspect: bool = Field(False, description="Check known answers first, and give `details`.")
     last: bool = Field(False, description="No more slices of this case follow.")
+
+
+class Exchanged(Request):
+    """What implementations hand one another in a cross-check. Bytes are in hexadecimal."""
+
+    public_key: str | None = None
+    message: str | None = None
+    signature: str | None = None
+    valid: bool | None = None
+    ciphertext: str | None = None
+    secret: str | None = None
+
+
+class Exchange(BaseModel):
+    """A step of a cross-check."""
+
+    op: Literal["exchange"] = "exchange"
+    case: RunnerCase
+    step: str = Field(description="`publish`, `respond` or `open`.")
+    given: Exchanged
 
 
 class Series(Request):
@@ -127,6 +150,9 @@ class Details(Request):
     implementation: Report | None = None
     code_path: Report | None = Field(None, description="`portable`, or an instruction set.")
     known_answers: Report | None = None
+    agrees_with: list[Report] = Field(
+        [], description="Implementations that it was checked against. The worker fills this in."
+    )
     notes: list[Report] = []
     caveats: list[Caveat] = []
 

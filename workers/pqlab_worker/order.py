@@ -45,7 +45,9 @@ def interleave(batch: list[LeasedCase], costs: Costs, shuffler: random.Random) -
     passes: defaultdict[tuple[int, int], list[Slice]] = defaultdict(list)
     for case in batch:
         for step, operation in enumerate(case.operations):
-            slices = cut(case, operation, costs[case.index, operation.name])
+            slices = [Slice(case, operation, 0, 1)]
+            if not operation.extra:
+                slices = cut(case, operation, costs[case.index, operation.name])
             for position, piece in enumerate(slices):
                 # A slow case has fewer slices than there are passes; they are spread evenly.
                 passes[step, int((position + 0.5) * PASSES / len(slices))].append(piece)

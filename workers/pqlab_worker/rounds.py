@@ -11,9 +11,9 @@ from itertools import count, groupby
 from pathlib import Path
 
 from pqlab_spec.jobs import Block, CaseNote, Conditions, Lease, LeasedCase, RoundEnd
-from pqlab_spec.runner import Measure, Measured, RunnerCase
+from pqlab_spec.runner import Details, Exchange, Exchanged, Measure, Measured, RunnerCase
 
-from . import answers, cpus, host, order
+from . import agreement, answers, cpus, host, order
 from .order import Slice
 from .process import RunnerProcess
 from .residents import Residents
@@ -21,6 +21,8 @@ from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
 
 # A label for seeds. No real round has this number.
 _REHEARSAL = -1
+# Extras, such as peak memory, hardly vary. This many rounds are enough for an interval.
+_ROUNDS_WITH_EXTRAS = 5
 
 Taken = list[tuple[Slice, Measured]]
 
@@ -70,9 +72,10 @@ class Bench:
         return bool(self._runner_of)
 
     def rehearse(self) -> None:
-        """Checks each case's known answers and learns its costs. No sample is kept."""
+        """Checks each case's known answers, learns its costs, and checks rival implementations
+        against one another. No sample is kept."""
         with self._fresh_runners():
-            for case in self._alive(self._lease.cases):
+            for case in self._to_measure(with_extras=False):
                 first = [Slice(case, operation, 0, 1) for operation in case.operations]
                 taken = self._take(first, _REHEARSAL, inspect=True, release=False) or []
                 if not self._alive([case]):
@@ -84,13 +87,17 @@ class Bench:
                 self._learn_costs(self._take(again * 2, _REHEARSAL) or [])
                 if not again:
                     self._close_runners()  # no last slice told it to let go of the case
+            able = [c for c in self._alive(self._lease.cases) if self._has(c, "exchange")]
+            for rivals in agreement.rivals(able):
+                self._cross_check(rivals)
 
     def measure(self, number: int) -> Round:
         shuffler = random.Random(derive_seed(self._lease.seed, number))
         blocks: list[Block] = []
         with self._fresh_runners():
             watch = host.Watch()
-            for batch in order.batches(self._alive(self._lease.cases), shuffler):
+            cases = self._to_measure(number in self._lease.rounds[:_ROUNDS_WITH_EXTRAS])
+            for batch in order.batches(cases, shuffler):
                 taken = None
                 # If a runner breaks, the batch starts again without the case that broke it.
                 while taken is None:
@@ -104,6 +111,56 @@ class Bench:
         notes, self._notes = list(self._notes.values()), {}
         return Round(
             number, blocks, RoundEnd(blocks=len(blocks), conditions=conditions, notes=notes)
+        )
+
+    def _to_measure(self, with_extras: bool) -> list[LeasedCase]:
+        def trimmed(case: LeasedCase) -> LeasedCase:
+            kept = [
+                operation
+                for operation in case.operations
+                if not operation.extra or (with_extras and self._has(case, operation.name))
+            ]
+            return case.model_copy(update={"operations": kept})
+
+        return list(map(trimmed, self._alive(self._lease.cases)))
+
+    def _has(self, case: LeasedCase, extra: str) -> bool:
+        return extra in self._runner_of[case.index].description.extras
+
+    def _cross_check(self, rivals: list[LeasedCase]) -> None:
+        for outcome in list(agreement.check(rivals, self._exchange)):
+            if outcome.failure:
+                self._fail(outcome.case, outcome.failure)
+            else:
+                note = self._notes[outcome.case.index]
+                note.details = note.details or Details()
+                note.details.agrees_with = outcome.agrees_with
+        self._close_runners()
+
+    def _exchange(self, case: LeasedCase, step: str, given: Exchanged) -> Exchanged:
+        runner = self._runner_of[case.index]
+        request = Exchange(case=self._runner_case(case, _REHEARSAL), step=step, given=given)
+        line = request.model_dump_json(exclude_none=True).encode()
+        timeout = sum(operation.timeout_seconds for operation in case.operations)
+        said = self._process(runner).ask([line], timeout, self._interrupt)
+        try:
+            if said.fault:
+                raise answers.RunnerError(said.fault)
+            return answers.parse(said.lines[0], Exchanged)
+        except answers.RunnerError:
+            self._interrupt()
+            self._processes.pop(runner).close()
+            raise
+
+    def _runner_case(self, case: LeasedCase, number: int) -> RunnerCase:
+        lease = self._lease
+        return RunnerCase(
+            id=case.index,
+            workload=lease.workload,
+            factors=self._runner_of[case.index].in_its_terms(lease.workload, case.factors),
+            round_seed=derive_seed(lease.seed, number, "inputs"),
+            scratch=str(self._scratch),
+            boards=[board.id for board in lease.boards],
         )
 
     def _take(
@@ -145,14 +202,7 @@ class Bench:
     def _requests(self, slices: list[Slice], number: int) -> list[Measure]:
         lease = self._lease
         cases = {
-            index: RunnerCase(
-                id=index,
-                workload=lease.workload,
-                factors=case.factors,
-                round_seed=derive_seed(lease.seed, number, "inputs"),
-                scratch=str(self._scratch),
-                boards=[board.id for board in lease.boards],
-            )
+            index: self._runner_case(case, number)
             for index, case in {piece.case.index: piece.case for piece in slices}.items()
         }
         positions: defaultdict[tuple[int, str], Iterator[int]] = defaultdict(count)

@@ -1,21 +1,24 @@
-"""The runners installed here: those that ship with pqlab, and those named in PQLAB_RUNNERS."""
+"""The runners installed here: those that ship with pqlab, and those that its user names."""
 
 import logging
 import os
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from pqlab_spec.common import Case
 from pqlab_spec.runner import Describe, Description
 
-from . import answers
+from . import answers, builds, naming
+from .naming import IMPLEMENTATION
 from .process import RunnerProcess
 
 BUNDLE = Path(__file__).parent / "bin"
 _RUST = "Rust (from rustup), CMake, make and a C compiler"
-# The runners that a full build has, and what building each needs.
+# The runners that a full build has, in order of preference, and what building each needs.
 SHIPPED = {
     "primitives": _RUST,
     "kemtls": _RUST,
@@ -34,16 +37,32 @@ log = logging.getLogger(__name__)
 class Runner:
     command: tuple[str, ...]
     description: Description
+    # What it said itself, if the worker's configuration has given it another name.
+    own: Description | None = None
+
+    def in_its_terms(self, workload: str, case: Case) -> Case:
+        """A named build does not know the name that it was given."""
+        for offer in self.own.offers if self.own else ():
+            if offer.covers(workload, case | {IMPLEMENTATION: None}):
+                return case | {IMPLEMENTATION: offer.levels.get(IMPLEMENTATION, [None])[0]}
+        return case
 
 
 def paths() -> list[Path]:
     """The user's come first, since the first runner that offers a case gets it."""
     own = filter(None, os.environ.get("PQLAB_RUNNERS", "").split(os.pathsep))
-    return [*(Path(path).absolute() for path in own), *sorted(BUNDLE.glob("pqlab-*"))]
+    rank = {f"pqlab-{name}": position for position, name in enumerate(SHIPPED)}
+    shipped = sorted(
+        BUNDLE.glob("pqlab-*"),
+        key=lambda path: (rank.get(re.sub(r"\.(py|so)$", "", path.name), len(rank)), path),
+    )
+    return [*(Path(path).absolute() for path in own), *shipped]
 
 
 def load(path: Path) -> Runner:
-    command = (sys.executable, str(path)) if path.suffix == ".py" else (str(path),)
+    command: tuple[str, ...] = (sys.executable, str(path)) if path.suffix == ".py" else (str(path),)
+    if builds.is_library(path):
+        command = (str(BUNDLE / "pqlab-primitives"), str(builds.shared_object(path)), str(path))
     try:
         process = RunnerProcess(command)
     except OSError as error:
@@ -52,11 +71,13 @@ def load(path: Path) -> Runner:
         said = process.ask([DESCRIBE], DESCRIBE_TIMEOUT)
     if said.fault:
         raise answers.RunnerError(said.fault)
-    return Runner(command, answers.parse(said.lines[0], Description))
+    description = answers.parse(said.lines[0], Description)
+    return Runner(command, description if path.parent == BUNDLE else naming.explicit(description))
 
 
 def discover() -> list[Runner]:
-    """Every runner that works. A broken one is logged and left out."""
+    """Every runner that works, in order of preference. A broken one is logged and left out,
+    unless it is a build that the user asked for."""
 
     def attempt(path: Path) -> Runner | None:
         try:
@@ -65,5 +86,40 @@ def discover() -> list[Runner]:
             log.warning("leaving out the runner %s: %s", path, error)
             return None
 
-    with ThreadPoolExecutor() as threads:
-        return [runner for runner in threads.map(attempt, paths()) if runner]
+    prefix, named = builds.liboqs_prefix(), builds.named()
+    with ThreadPoolExecutor(16) as threads:
+        attempts = threads.map(attempt, paths())
+        of_builds = threads.map(_named_build, named, named.values())
+        found = [runner for runner in attempts if runner]
+    if prefix:
+        found = _with_users_liboqs(found, prefix)
+    for build in of_builds:
+        naming.refuse_if_taken(build.description.name, [runner.description for runner in found])
+        found.append(build)
+    return found
+
+
+def _named_build(name: str, path: Path) -> Runner:
+    runner = _required("PQLAB_BUILDS", path)
+    renamed = naming.renamed(runner.description, name)
+    if not renamed.offers:
+        raise builds.ConfigurationError(f"PQLAB_BUILDS: {path} offers no KEM and no signature")
+    return Runner(runner.command, renamed, own=runner.description)
+
+
+def _with_users_liboqs(found: list[Runner], prefix: Path) -> list[Runner]:
+    """It takes the place of ours, even for algorithms that it lacks."""
+    theirs = _required("PQLAB_LIBOQS_PREFIX", prefix)
+    if "liboqs" not in theirs.description.build:
+        raise builds.ConfigurationError(f"PQLAB_LIBOQS_PREFIX: {prefix} holds no liboqs")
+    others = [Runner(each.command, naming.without(each.description, "liboqs")) for each in found]
+    return [theirs, *others]
+
+
+def _required(variable: str, path: Path) -> Runner:
+    try:
+        if not path.exists():
+            raise answers.RunnerError("it does not exist")
+        return load(path)
+    except answers.CaseError as error:
+        raise builds.ConfigurationError(f"{variable}: {path}: {error}") from None

@@ -10,7 +10,7 @@ from itertools import product
 
 from pqlab_spec.catalog import Algorithm, Kind, Standing
 
-from . import pairs
+from . import archive, pairs
 
 Levels = dict[str, int | None]
 
@@ -47,7 +47,8 @@ def _pair(kind: Kind, name: str) -> Algorithm | None:
 
 @cache
 def _known() -> dict[tuple[Kind, str], Algorithm]:
-    return {(each.kind, each.name): each for each in (*_classical(), *_kems(), *_signatures())}
+    every = (*_classical(), *_kems(), *archive.algorithms(), *_signatures())
+    return {(each.kind, each.name): each for each in every}
 
 
 def _classical() -> Iterator[Algorithm]:

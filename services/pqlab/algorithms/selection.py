@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pqlab.errors import unknown
 from pqlab_spec.catalog import Algorithm
 
+from . import archive
+
 PROPERTIES = ("family", "level", "standing", "kind")
 
 
@@ -22,4 +24,7 @@ def select(selector: Mapping[str, object], among: Sequence[Algorithm]) -> list[A
         chosen = [each for each in chosen if str(getattr(each, name)) in wanted]
     if not chosen:
         raise ValueError("the selector matches no algorithm")
-    return chosen
+    if "standing" in selector:
+        return chosen
+    meant = archive.last_resort([each.name for each in chosen])
+    return [each for each in chosen if each.name in meant]

@@ -59,7 +59,9 @@ def conform(path: Path) -> Iterator[Finding]:
         if workload is None or case is None:
             yield Finding("missing", f"{offer.workload}: pqlab has no such workload or case")
             continue
-        trial = conformance.Trial(workload.name, case, [s.name for s in workload.steps(case)])
+        extras = runner.description.extras
+        operations = [s.name for s in workload.steps(case) if not s.extra or s.name in extras]
+        trial = conformance.Trial(workload.name, case, operations)
         broken = conformance.violations(runner, trial)
         yield from (Finding("missing", f"{workload.name}: {rule}") for rule in broken)
         if not broken:

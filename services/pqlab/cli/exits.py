@@ -37,8 +37,11 @@ def explain(error: Exception) -> tuple[int, str] | None:
 
     from pqlab.errors import BadInputError, NotFoundError
     from pqlab_spec.client import RefusedError, UnavailableError
+    from pqlab_worker.builds import ConfigurationError
 
     if isinstance(error, BadInputError | NotFoundError | RefusedError | SettingsError):
+        return BAD_INPUT, str(error)
+    if isinstance(error, ConfigurationError):
         return BAD_INPUT, str(error)
     if isinstance(error, ValidationError) and error.title == "Settings":
         first = error.errors()[0]

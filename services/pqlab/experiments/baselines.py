@@ -42,7 +42,7 @@ def twins(space: Space, cells: list[Cell], baseline: Factors | list[Factors]) ->
             found.append(None)
             continue
         explicit = cell.explicit | rule.use
-        twin = index_of.get(identity(space.workload.resolve(explicit)))
+        twin = index_of.get(identity(space.resolve(explicit)))
         if twin is None:
             message = f"the twin of ({spell(cell.explicit)}) is ({spell(explicit)})"
             raise BadInputError(rule.place, f"{message}, which is not in the matrix; add it")

@@ -39,9 +39,13 @@ def listed(place: str, given: object) -> list[tuple[str, object]]:
     return [(f"{place}[{position}]", each) for position, each in enumerate(given)]
 
 
+def _offers(workload: Workload, pools: Sequence[Pool]) -> list[Offer]:
+    offers = (offer for pool in pools for runner in pool.runners for offer in runner.offers)
+    return [offer for offer in offers if offer.workload == workload.name]
+
+
 def offered(workload: Workload, pools: Sequence[Pool]) -> dict[str, Offered]:
-    offers = [o for pool in pools for r in pool.runners for o in r.offers]
-    ours = [offer.levels for offer in offers if offer.workload == workload.name]
+    ours = [offer.levels for offer in _offers(workload, pools)]
     return {
         name: tuple(dict.fromkeys(level for levels in ours for level in levels.get(name, [])))
         for name in workload.factors
@@ -54,6 +58,10 @@ class Space:
     def __init__(self, workload: Workload, targets: Sequence[Pool]) -> None:
         self.workload, self._targets = workload, targets
         self._offered = offered(workload, targets)
+        self._offers = _offers(workload, targets)
+
+    def resolve(self, explicit: Case) -> Case:
+        return self.workload.resolve(explicit, self._offers)
 
     def levels(self, place: str, name: str, given: object) -> dict[Level, bool]:
         """What a user's entry stands for, and whether each level was named outright."""
@@ -73,7 +81,7 @@ class Space:
         cells: dict[tuple[Level, ...], Cell] = {}
         skipped: dict[tuple[Level, ...], Skipped] = {}
         for place, explicit, outright in self._combinations(matrix):
-            case = self.workload.resolve(explicit)
+            case = self.resolve(explicit)
             if (reason := self._refusal(case)) is None:
                 cells.setdefault(identity(case), Cell(explicit, case))
             elif outright:
@@ -108,11 +116,23 @@ class Space:
             return reason
         for pool in self._targets:
             if not any(runner.covers(self.workload.name, case) for runner in pool.runners):
+                advice = self._instead(case, pool) or "see `pqlab doctor` there"
                 declined = (each for runner in pool.runners for each in runner.declines)
                 return next(
                     (each.reason for each in declined if each.covers(self.workload.name, case)),
-                    f"no runner of the pool {pool.name} offers this; see `pqlab doctor` there",
+                    f"no runner of the pool {pool.name} offers this; {advice}",
                 )
+        return None
+
+    def _instead(self, case: Case, pool: Pool) -> str | None:
+        """The levels that would do, if the trouble is one that could have been left out."""
+        offers = _offers(self.workload, [pool])
+        for name, level in case.items():
+            left = [offer for offer in offers if offer.covers(offer.workload, {name: level})]
+            if offers and not left and self.workload.factors[name].follows:
+                levels = dict.fromkeys(str(each) for o in offers for each in o.levels[name] if each)
+                return f"{name} can be {', '.join(levels) or 'left out'}"
+            offers = left
         return None
 
 

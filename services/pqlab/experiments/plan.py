@@ -78,7 +78,8 @@ class Plan(BaseModel):
     def preview(self) -> Preview:
         spec = self.spec
         steps = [step for case in self.cases for step in WORKLOADS[spec.workload].steps(case)]
-        one_round = sum(map(self._seconds, steps)) + SECONDS_AROUND_A_BLOCK * len(self.cases)
+        one_round = sum(self._seconds(step) for step in steps if not step.extra)
+        one_round += SECONDS_AROUND_A_BLOCK * len(self.cases)
         within = sum(twin is not None for twin in self.twins) * len(spec.targets)
         across = len(self.cases) * (len(spec.targets) - 1) if self.baseline_target else 0
         return Preview(
@@ -104,6 +105,7 @@ class Plan(BaseModel):
     def _operation(self, step: Step) -> Operation:
         return Operation(
             name=step.name,
+            extra=step.extra,
             budget_ns=round(seconds(self.spec.block_time) * step.weight * 1e9),
             min_samples=max(step.min_samples, self.spec.min_samples),
             timeout_seconds=seconds(self.spec.timeout) + 5 * self._slice_seconds(step),
@@ -145,7 +147,12 @@ def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
 
 
 def load(session: Session, experiment_id: str) -> Plan:
-    return Plan.model_validate_json(session.get_one(PlanRow, experiment_id).document)
+    stored = Plan.model_validate_json(session.get_one(PlanRow, experiment_id).document)
+    workload = WORKLOADS.get(stored.spec.workload)
+    # A factor that is newer than the plan was at its default.
+    if workload and stored.cases and workload.factors.keys() > stored.cases[0].keys():
+        stored.cases = list(map(workload.resolve, stored.cases))
+    return stored
 
 
 def _targets(spec: ExperimentSpec, pools: dict[str, Pool], workload: str) -> list[str]:

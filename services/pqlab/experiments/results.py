@@ -26,6 +26,9 @@ from pqlab_spec.runner import Details
 from . import comparisons, plan
 from .estimates import Observed, Place, Subject, estimate_all
 
+# Raise the number when the same rounds come to give another document within one version.
+_ANALYSIS = f"{__version__}/2"
+
 Rounds = list[tuple[str, LeaseRow, RoundRow]]
 Failures = dict[tuple[str, int], str]
 
@@ -37,13 +40,13 @@ def as_json(database: Database, experiment_id: str) -> str:
         if imported := session.get(ImportRow, row.id):
             return imported.document
         kept = session.get(AnalysisRow, row.id)
-        if kept and kept.version == __version__:
+        if kept and kept.version == _ANALYSIS:
             return kept.document
         results = analyse(session, row.id)
     document = results.model_dump_json()
     if results.status not in UNFINISHED:
         with database.writing() as session:
-            cached = {"experiment_id": results.id, "version": __version__, "document": document}
+            cached = {"experiment_id": results.id, "version": _ANALYSIS, "document": document}
             upsert(session, AnalysisRow, [cached])
     return document
 

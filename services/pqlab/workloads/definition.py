@@ -1,12 +1,13 @@
 """What a workload declares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from pqlab_spec.common import Case, Statistic, Unit
 from pqlab_spec.results import Doubt
+from pqlab_spec.runner import Offer
 
 from .factors import AlgorithmChoice, Factor, Number
 
@@ -42,6 +43,8 @@ class Step:
     min_samples: int = 1
     # Roughly what a sample costs. It only feeds the estimate and lengthens the timeout.
     typical_seconds: float = 0
+    # Not a timing, and asked only of runners that list it among their `extras`.
+    extra: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,22 +72,25 @@ class Workload:
         """A user's runner may give metrics of its own, which get the defaults."""
         return next((m for m in self.metrics if m.name == name), None) or Metric(name, unit, "")
 
-    def resolve(self, explicit: Case) -> Case:
-        """Fills in defaults, and nulls the factors that do not apply."""
+    def resolve(self, explicit: Case, offers: Sequence[Offer] = ()) -> Case:
+        """Fills in defaults, and nulls the factors that do not apply. Without offers, the
+        defaults are those of a full installation."""
         case: Case = {}
         for name, factor in self.factors.items():
             if not factor.applies(case):
                 case[name] = None
+            elif name in explicit:
+                case[name] = explicit[name]
             else:
-                case[name] = explicit[name] if name in explicit else factor.default_for(case)
+                case[name] = factor.default_among(case, offers)
         return case
 
     def implied(self, cases: list[Case]) -> set[str]:
-        """The numbers that only follow other factors in these cases, as members follow a room."""
+        """The factors that only follow other factors in these cases, as members follow a room."""
         return {
             factor.name
             for factor in self.own_factors
-            if isinstance(factor, Number) and callable(factor.default)
+            if factor.follows or (isinstance(factor, Number) and callable(factor.default))
             if all(self.resolve(_without(case, factor.name)) == case for case in cases)
         }
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pqlab.algorithms import names, pairs, registry, selection
+from pqlab.algorithms import archive, names, pairs, registry, selection
 from pqlab.errors import unknown
 from pqlab_spec.catalog import Algorithm, Kind
 from pqlab_spec.common import Case, Level
+from pqlab_spec.runner import Offer
 
 # The levels of one factor that the targets' runners list.
 Offered = tuple[Level, ...]
@@ -23,6 +24,8 @@ class Factor(ABC):
     # A function sees the factors that are declared before this one, as does `applies`.
     default: Level | Callable[[Case], Level] = None
     applies: Callable[[Case], bool] = lambda case: True
+    # Its default says nothing new, so a case's name leaves it out where all cases have theirs.
+    follows: bool = False
 
     @abstractmethod
     def choose(self, given: object, offered: Offered) -> list[Level]:
@@ -36,6 +39,10 @@ class Factor(ABC):
 
     def default_for(self, case: Case) -> Level:
         return self.default(case) if callable(self.default) else self.default
+
+    def default_among(self, case: Case, offers: Sequence[Offer]) -> Level:
+        """The default where these are on offer."""
+        return self.default_for(case)
 
 
 def is_pattern(given: object) -> bool:
@@ -91,7 +98,7 @@ class Choice(Factor):
 
     def choose(self, given: object, offered: Offered) -> list[Level]:
         spellings = {names.fold(option): option for option in self.options}
-        return _by_name(self.name, given, spellings, self.options)
+        return by_name(self.name, given, spellings, self.options)
 
     def accepts(self) -> str:
         return "a name or a glob"
@@ -112,8 +119,9 @@ class AlgorithmChoice(Factor):
             return list(dict.fromkeys(each.name for each in chosen))
         options = list(map(str, offered))
         if isinstance(given, str) and names.is_glob(given):
-            options = [name for name in options if pairs.within_reach(given, name)]
-        return _by_name("algorithm", given, _spellings(self, offered), options)
+            reached = (name for name in options if pairs.within_reach(given, name))
+            options = archive.last_resort([n for n in reached if names.matches(given[:200], n)])
+        return by_name("algorithm", given, _spellings(self, offered), options)
 
     def accepts(self) -> str:
         return "a name, a glob or a selector"
@@ -136,7 +144,7 @@ def _spellings(factor: AlgorithmChoice, offered: Offered) -> dict[str, str]:
     return aliases | {names.fold(each.name): each.name for each in algorithms}
 
 
-def _by_name(
+def by_name(
     what: str, given: object, spellings: dict[str, str], options: Sequence[str]
 ) -> list[Level]:
     if not isinstance(given, str):

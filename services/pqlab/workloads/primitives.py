@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from pqlab.algorithms import pairs
+from pqlab.algorithms import pairs, registry
 from pqlab_spec.catalog import Kind
 from pqlab_spec.common import Case
 from pqlab_spec.results import Doubt
 
+from . import implementations
 from .definition import Metric, Step, Workload
 from .factors import AlgorithmChoice, Number
 
@@ -26,8 +27,14 @@ _SLOW = {
         "RSA-4096": 1.0,
         "Classic-McEliece-*": 0.25,
         "SPHINCS+-*s-simple": 0.06,
+        "SLH-DSA-*s": 0.2,
     },
-    "sign": {"SPHINCS+-*s-simple": 0.6, "SPHINCS+-*f-simple": 0.04},
+    "sign": {
+        "SPHINCS+-*s-simple": 0.6,
+        "SPHINCS+-*f-simple": 0.04,
+        "SLH-DSA-*s": 2.0,
+        "SLH-DSA-*f": 0.1,
+    },
 }
 
 
@@ -55,7 +62,12 @@ def _steps(*operations: str) -> Callable[[Case], list[Step]]:
             return Step(operation, weight=4, min_samples=2, typical_seconds=seconds)
         return Step(operation, typical_seconds=seconds)
 
-    return lambda case: [step(operation, str(case["algorithm"])) for operation in operations]
+    def steps(case: Case) -> list[Step]:
+        timed = [step(operation, str(case["algorithm"])) for operation in operations]
+        seconds = sum(each.typical_seconds for each in timed)
+        return [*timed, Step("memory", typical_seconds=seconds, extra=True)]
+
+    return steps
 
 
 def _algorithm(kind: Kind) -> AlgorithmChoice:
@@ -63,7 +75,10 @@ def _algorithm(kind: Kind) -> AlgorithmChoice:
 
 
 def known_flaws(algorithm: str) -> list[Doubt]:
-    if not pairs.split(algorithm)[1].startswith("HQC-"):
+    if registry.identify("kem", algorithm).standing == "broken":
+        message = "SIKE is broken: Castryck and Decru recovered its secret keys in 2022."
+        return [Doubt(kind="broken", message=message, advice="Never use it.")]
+    if pairs.split(algorithm)[1] not in ("HQC-128", "HQC-192", "HQC-256"):
         return []
     return [
         Doubt(
@@ -79,11 +94,15 @@ _KEY_SIZES = (
     Metric("public_key_size", "B", "The public key as sent."),
     Metric("secret_key_size", "B", "The secret key as stored.", statistic="mean"),
 )
+_MEMORY = (
+    Metric("stack", "B", "The deepest stack. Each operation is a part; the whole is the largest."),
+    Metric("heap", "B", "The most heap in use at once, outputs aside. With parts, as stack."),
+)
 
 KEM = Workload(
     name="kem",
     summary="Key encapsulation, with Diffie-Hellman and RSA-OAEP in the same shape.",
-    own_factors=(_algorithm("kem"),),
+    own_factors=(_algorithm("kem"), *implementations.factors("kem")),
     metrics=(
         _KEYGEN,
         _timing("encaps", "Making a secret and its ciphertext. ECDH makes its ephemeral key here."),
@@ -91,6 +110,7 @@ KEM = Workload(
         *_KEY_SIZES,
         Metric("ciphertext_size", "B", "The ciphertext."),
         Metric("shared_secret_size", "B", "The shared secret."),
+        *_MEMORY,
     ),
     steps=_steps("keygen", "encaps", "decaps"),
     warnings=lambda case: known_flaws(str(case["algorithm"])),
@@ -101,6 +121,7 @@ SIGNATURE = Workload(
     summary="Stateless signatures.",
     own_factors=(
         _algorithm("signature"),
+        *implementations.factors("signature"),
         Number(name="message_size", help="Bytes signed.", default=32, minimum=0, maximum=16 << 20),
     ),
     metrics=(
@@ -111,6 +132,7 @@ SIGNATURE = Workload(
         Metric(
             "signature_size", "B", "The signature. Falcon's and a hybrid's vary.", statistic="mean"
         ),
+        *_MEMORY,
     ),
     steps=_steps("keygen", "sign", "verify"),
 )
