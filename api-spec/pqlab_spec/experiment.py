@@ -120,6 +120,7 @@ class Experiment(BaseModel):
     rounds_total: int = Field(description="Over all targets and kinds of board.")
     created_at: datetime
     finished_at: datetime | None
+    pruned_at: datetime | None = Field(None, description="When its raw samples were removed.")
     spec: ExperimentSpec
 
 

@@ -77,6 +77,7 @@ class Lease(BaseModel):
     seed: int
     rounds: list[int] = Field(description="Those still missing.")
     round_interval_seconds: float
+    turn_seconds: float = Field(30, description="After this long, let waiting jobs go first.")
     cases: list[LeasedCase]
     boards: list[Board] = Field([], description="Those of the claim that the job runs on.")
 
@@ -85,6 +86,10 @@ class Holder(Request):
     """Names the lease in a heartbeat or a release."""
 
     fence: Fence
+
+
+class Turn(BaseModel):
+    over: bool = Field(description="The job is back in the queue, and the worker must leave it.")
 
 
 class Conditions(Request):

@@ -29,7 +29,7 @@ class ConflictError(Exception):
 
 
 class GoneError(Exception):
-    """The job has ended."""
+    """The job has ended, or the samples were pruned."""
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:

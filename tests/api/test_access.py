@@ -18,7 +18,7 @@ MAY = {
     None: set(),
     "viewer": READING,
     "submitter": READING | {"submit", "cancel"},
-    "worker": {"claim", "heartbeat", "release", "upload"},
+    "worker": {"claim", "heartbeat", "release", "offer_to_yield", "upload"},
 }
 
 

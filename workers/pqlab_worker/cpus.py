@@ -1,4 +1,4 @@
-"""Which CPU the runners get, and the lock that lets one round at a time use a set of CPUs."""
+"""Which CPU the runners get, and the lock that lets one job at a time use a set of CPUs."""
 
 import fcntl
 import os
@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from . import host
+
+_POLL_SECONDS = 0.005
 
 
 def allowed() -> list[int]:
@@ -35,7 +37,10 @@ def confined_to(cpus: list[int]) -> Iterator[None]:
 class Placement:
     """The idlest fast CPU for the runners, and the others for the worker."""
 
-    def __init__(self) -> None:
+    def __init__(self, turn_seconds: float) -> None:
+        self._turn_seconds = turn_seconds
+        self._locks = ExitStack()
+        self._turn_ends: float | None = None  # while the CPUs are ours
         self.allowed = allowed()
         before = host.cpu_times()
         time.sleep(0.05)
@@ -50,16 +55,28 @@ class Placement:
 
     @contextmanager
     def reserved(self, interrupt: Callable[[], None]) -> Iterator[None]:
-        """Waits until no other worker of this machine measures on any of our CPUs."""
-        with ExitStack() as held:
+        """Waits until no other worker of this machine measures on any of our CPUs.
+
+        They stay ours for a turn, or until `vacate`. If they changed hands after every round, a
+        job of short rounds would wait for one long round of its neighbour's for each of its own.
+        """
+        if self._turn_ends is not None and time.monotonic() >= self._turn_ends:
+            self.vacate()
+            time.sleep(4 * _POLL_SECONDS)  # so that one who waits gets in
+        if self._turn_ends is None:
             for cpu in self.allowed or [0]:
                 lock = _open_lock(Path(tempfile.gettempdir()) / f"pqlab-cpu-{cpu}.lock")
-                held.callback(os.close, lock)
+                self._locks.callback(os.close, lock)
                 while not try_lock(lock):
                     interrupt()
-                    time.sleep(0.005)
-            with confined_to(self.worker):
-                yield
+                    time.sleep(_POLL_SECONDS)
+            self._turn_ends = time.monotonic() + self._turn_seconds
+        with confined_to(self.worker):
+            yield
+
+    def vacate(self) -> None:
+        self._locks.close()
+        self._turn_ends = None
 
 
 def try_lock(descriptor: int) -> bool:

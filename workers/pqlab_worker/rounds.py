@@ -54,7 +54,7 @@ class Bench:
         if lease.boards:
             runners = [r for r in runners if residents.has(r, lease.boards)]
         self._lease, self._scratch, self._interrupt = lease, scratch, interrupt
-        self._placement = cpus.Placement()
+        self._placement = cpus.Placement(lease.turn_seconds)
         self._costs: order.Costs = {}
         self._notes: dict[int, CaseNote] = {}  # those not yet handed over with a round
         self._runner_of: dict[int, Runner] = {}  # of the cases that have not failed
@@ -70,6 +70,10 @@ class Bench:
 
     def has_cases(self) -> bool:
         return bool(self._runner_of)
+
+    def vacate(self) -> None:
+        """Lets the machine's other workers measure, until the next round."""
+        self._placement.vacate()
 
     def rehearse(self) -> None:
         """Checks each case's known answers, learns its costs, and checks rival implementations

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pqlab_spec.client import Client, RefusedError, UnavailableError
-from pqlab_spec.jobs import Block, Chunk, Holder, Lease
+from pqlab_spec.jobs import Block, Chunk, Holder, Lease, Turn
 
 from .rounds import Round
 
@@ -59,6 +59,16 @@ class Uplink:
                 return False
             self.log.info("uploaded round %d", self.pending.popleft().number)
         return True
+
+    def yields(self) -> bool:
+        """Offers the job back. True if the server took it, because another job waits."""
+        if self.pending:
+            return False
+        try:
+            answer = self._client.send("POST", self._path("yield"), self._holder, timeout=10)
+        except UnavailableError:
+            return False
+        return Turn.model_validate_json(answer.content).over
 
     def release(self) -> None:
         """Lets a successor start at once. If this is lost, the lease expires."""

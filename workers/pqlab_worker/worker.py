@@ -1,6 +1,7 @@
 """The lease loop."""
 
 import logging
+import math
 import os
 import signal
 import socket
@@ -25,6 +26,10 @@ POLL_SECONDS = 1.0
 MAX_PENDING_ROUNDS = 8
 # How long a worker that was told to stop goes on trying to upload. Kubernetes allows 30 s.
 FAREWELL_SECONDS = 15
+# A job that has yielded is rehearsed again, which must not take much of its time.
+REHEARSALS_PER_TURN = 4
+# Once its turn has passed, a standing worker offers its job back this often.
+OFFER_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -113,20 +118,40 @@ class Worker:
 
         def wait_until(moment: float) -> None:
             while (left := moment - time.monotonic()) > 0:
+                bench.vacate()
                 interrupt()
                 time.sleep(min(left, 0.1))
 
+        def yields_before(moment: float) -> bool:
+            nonlocal next_offer
+            while next_offer <= max(moment, time.monotonic()):
+                wait_until(next_offer)
+                if uplink.yields():
+                    return True
+                next_offer = time.monotonic() + OFFER_SECONDS
+            return False
+
         bench = Bench(lease, self._runners, self._residents, scratch, interrupt)
-        bench.rehearse()
-        start = time.monotonic()
-        for position, number in enumerate(lease.rounds):
-            if bench.has_cases():
-                wait_until(start + position * lease.round_interval_seconds)
-            uplink.pending.append(bench.measure(number))
-            # Between rounds, so that a server on this machine never works beside a timer.
-            may_keep = MAX_PENDING_ROUNDS if number != lease.rounds[-1] else 0
-            while not uplink.flush() and len(uplink.pending) > may_keep:
-                wait_until(time.monotonic() + POLL_SECONDS)
+        try:
+            began = time.monotonic()
+            bench.rehearse()
+            start = time.monotonic()
+            turn = max(lease.turn_seconds, REHEARSALS_PER_TURN * (start - began))
+            next_offer = start + turn if self._claim.pool else math.inf
+            for position, number in enumerate(lease.rounds):
+                if bench.has_cases():
+                    due = start + position * lease.round_interval_seconds
+                    if position and yields_before(due):
+                        uplink.log.info("yielding to a job that waits")
+                        return
+                    wait_until(due)
+                uplink.pending.append(bench.measure(number))
+                # Between rounds, so that a server on this machine never works beside a timer.
+                may_keep = MAX_PENDING_ROUNDS if number != lease.rounds[-1] else 0
+                while not uplink.flush() and len(uplink.pending) > may_keep:
+                    wait_until(time.monotonic() + POLL_SECONDS)
+        finally:
+            bench.vacate()
 
     def _check_stop(self) -> None:
         if self._stopping:

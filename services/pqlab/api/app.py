@@ -18,6 +18,7 @@ from . import (
     limits,
     monitoring,
     problems,
+    pruning,
     reports,
     tokens,
 )
@@ -48,7 +49,7 @@ def create(control: ControlPlane | None) -> FastAPI:
         responses=_ERRORS,
     )
     app.state.control = control
-    for module in (experiments, reports, decisions, comparing, catalog, jobs, tokens):
+    for module in (experiments, reports, decisions, comparing, catalog, jobs, tokens, pruning):
         app.include_router(module.router, prefix=API_PREFIX)
     app.include_router(monitoring.router)
     app.add_middleware(limits.BodyLimit)

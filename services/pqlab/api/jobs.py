@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 
 from pqlab.scheduling import leases
-from pqlab_spec.jobs import Chunk, Claim, Holder, Lease
+from pqlab_spec.jobs import Chunk, Claim, Holder, Lease, Turn
 
 from .auth import WORKER, Caller, Control
 
@@ -15,7 +15,7 @@ router = APIRouter(tags=["workers"], dependencies=[WORKER])
 
 @router.post("/leases", response_model=Lease, responses={204: {"description": "No job is free."}})
 def claim(caller: Annotated[Caller, WORKER], control: Control, request: Claim) -> Lease | Response:
-    """Takes the pool's oldest free job, or with a job's own token, that job."""
+    """Takes the pool's longest-waiting job, or with a job's own token, that job."""
     job_id = caller.job_id
     lease = control.claim_own(job_id, request) if job_id else control.claim_next(request)
     return lease or Response(status_code=HTTPStatus.NO_CONTENT)
@@ -32,6 +32,13 @@ def heartbeat(control: Control, job_id: str, holder: Holder) -> None:
 def release(control: Control, job_id: str, holder: Holder) -> None:
     with control.database.writing() as session:
         leases.release(session, job_id, holder.fence)
+
+
+@router.post("/jobs/{job_id}/yield")
+def offer_to_yield(control: Control, job_id: str, holder: Holder) -> Turn:
+    """Between rounds, once the lease's turn has passed. The job yields only if another waits."""
+    with control.database.writing() as session:
+        return Turn(over=leases.offer(session, control.settings, job_id, holder.fence))
 
 
 @router.put("/jobs/{job_id}/rounds/{number}", status_code=HTTPStatus.NO_CONTENT)

@@ -278,6 +278,26 @@ def peer(address: Annotated[str, typer.Argument(help="HOST:PORT to listen on.")]
 
 
 @app.command()
+def prune(
+    older_than: Annotated[str, typer.Option(metavar="AGE", help="Since its end, such as 90d.")],
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Spare this one. May be repeated.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    shrink: Annotated[
+        bool, typer.Option(help="Give the room back to the disk; uploads wait meanwhile.")
+    ] = True,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Remove old experiments' raw samples for good. Results and reports stay."""
+    from . import pruning
+
+    request = {"older_than": older_than, "keep": keep or [], "dry_run": dry_run, "shrink": shrink}
+    pruning.prune(server, request, output)
+
+
+@app.command()
 def migrate() -> None:
     """Bring the database and the launched pools' catalog up to date."""
     from . import services

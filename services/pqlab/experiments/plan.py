@@ -58,6 +58,9 @@ class Plan(BaseModel):
                 first = job * rounds // count
                 yield Share(target, first, (job + 1) * rounds // count - first, board, boards)
 
+    def round_interval_seconds(self) -> float:
+        return seconds(self.spec.spread) / max(self.spec.rounds - 1, 1)
+
     def placements(self) -> list[str | None]:
         """The kinds of board that the cases run on. None is the worker's own machine."""
         return list(dict.fromkeys(map(WORKLOADS[self.spec.workload].board, self.cases)))

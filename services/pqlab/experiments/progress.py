@@ -68,6 +68,7 @@ def _view(session: Session, row: ExperimentRow) -> Experiment:
         rounds_total=spec.rounds * len(spec.targets) * row.placements,
         created_at=row.created_at,
         finished_at=row.finished_at,
+        pruned_at=row.pruned_at,
         spec=spec,
     )
 

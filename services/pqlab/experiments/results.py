@@ -14,6 +14,7 @@ from pqlab.analysis.blocks import Array
 from pqlab.store import experiments, imports, measurements, packing
 from pqlab.store.database import Database, upsert
 from pqlab.store.packing import SeriesKey
+from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec import __version__
@@ -75,9 +76,19 @@ def analyse(session: Session, experiment_id: str) -> Results:
 
 
 def samples(database: Database, experiment_id: str) -> Iterator[Samples]:
-    """Every sample behind the results. No transaction stays open while a client reads."""
+    """Every sample behind the results, or an error: never only some.
+
+    No transaction stays open while a client reads.
+    """
+    with database.reading() as session:
+        check_kept(session, experiment_id)
+    return _samples(database, experiment_id)
+
+
+def _samples(database: Database, experiment_id: str) -> Iterator[Samples]:
     yield from map(Samples.model_validate_json, imports.sample_lines(database, experiment_id))
     with database.reading() as session:
+        check_kept(session, experiment_id)
         planned = plan.load(session, experiment_id)
         rounds = measurements.rounds(session, experiment_id)
         failed = measurements.failures(session, experiment_id)
@@ -86,6 +97,8 @@ def samples(database: Database, experiment_id: str) -> Iterator[Samples]:
         while True:
             with database.reading() as session:
                 page = measurements.blocks_of_round(session, whole, last_case)
+                if not all(block.samples for block in page):
+                    check_kept(session, experiment_id)
             if not page:
                 break
             last_case = page[-1].case_index

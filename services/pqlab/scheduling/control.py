@@ -9,12 +9,13 @@ from contextlib import suppress
 from sqlalchemy.exc import IntegrityError
 
 from pqlab.errors import BadInputError, ConflictError
-from pqlab.experiments import lifecycle, progress
+from pqlab.experiments import lifecycle, progress, pruning
 from pqlab.settings import Settings
 from pqlab.store import experiments, pools, workers
 from pqlab.store.database import Database
 from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentSpec
 from pqlab_spec.jobs import Chunk, Claim, Lease
+from pqlab_spec.pruning import Pruned, PruneRequest
 
 from . import leases, wiring
 from .tasks import QueueUnavailableError
@@ -70,6 +71,13 @@ class ControlPlane:
             lifecycle.cancel(session, experiment_id)
         self._ended(experiment_id)
         return self.experiment(experiment_id)
+
+    def prune(self, request: PruneRequest) -> Pruned:
+        pruned = pruning.prune(self.database, request)
+        if not request.dry_run:
+            log.info("pruned %d experiments", len(pruned.experiments))
+            self.note_outage()  # heartbeats may have waited for the store
+        return pruned
 
     def claim_next(self, request: Claim) -> Lease | None:
         """For a standing worker."""

@@ -9,9 +9,11 @@ from pqlab.experiments import lifecycle, plan
 from pqlab.settings import Settings
 from pqlab.store import experiments, measurements, workers
 from pqlab.store.tables import ExperimentRow, JobRow, LeaseRow, RoundRow, now
-from pqlab_spec.experiment import UNFINISHED, seconds
+from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Chunk, Claim, Hardware, Host, Lease, LeasedCase
 from pqlab_spec.runner import Board
+
+from . import turns
 
 # A job that has cost this many workers without giving a round is what kills them.
 MAX_FRUITLESS_CLAIMS = 8
@@ -33,6 +35,9 @@ def claim(
             reason = f"its worker does not have {workers.lack(job, request.boards())}"
             lifecycle.end_jobs(session, experiment, [job], "failed", reason)
         return None
+    host = _as_host(boards) if boards else request.host
+    if turns.is_kept_from(session, settings, job, host.hardware.testbed()):
+        return None
     planned = plan.load(session, experiment.id)
     failed = measurements.failures(session, experiment.id)
     cases = [c for c in planned.leased_cases(job.board) if (job.pool, c.index) not in failed]
@@ -46,9 +51,8 @@ def claim(
     job.fence += 1
     job.fruitless_claims += 1
     job.status = experiment.status = "running"
-    experiment.waiting = None
+    experiment.waiting = job.yielded_by = None
     _extend(job, settings)
-    host = _as_host(boards) if boards else request.host
     session.add(
         LeaseRow(
             job_id=job.id,
@@ -76,7 +80,8 @@ def claim(
         workload=experiment.workload,
         seed=planned.spec.seed or 0,
         rounds=[number for number in _rounds(job) if number not in done],
-        round_interval_seconds=seconds(planned.spec.spread) / max(planned.spec.rounds - 1, 1),
+        round_interval_seconds=planned.round_interval_seconds(),
+        turn_seconds=settings.turn_seconds,
         cases=cases,
         boards=boards,
     )
@@ -88,6 +93,14 @@ def heartbeat(session: Session, settings: Settings, job_id: str, fence: int) -> 
     # A heartbeat that was overtaken by the release must not take the job back.
     if job.status == "running":
         _extend(job, settings)
+        workers.note_alive(session, job)
+
+
+def offer(session: Session, settings: Settings, job_id: str, fence: int) -> bool:
+    """Whether the holder has now yielded the job. A launched worker has no other to take."""
+    experiment, job = experiments.lock_job(session, job_id)
+    _check_held(job, fence)
+    return job.pool not in settings.pools and turns.give_way(session, experiment, job)
 
 
 def release(session: Session, job_id: str, fence: int) -> None:

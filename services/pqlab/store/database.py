@@ -1,7 +1,7 @@
 """Connections, transactions and migrations."""
 
 import fcntl
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,8 @@ _MIGRATION_LOCK = int.from_bytes(b"pqlab")
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = _url(settings)
-        self._is_sqlite = self.url.get_backend_name() == "sqlite"
-        if self._is_sqlite:
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
             self.engine = create_engine(self.url, connect_args={"timeout": 30}, max_overflow=-1)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
@@ -35,7 +35,7 @@ class Database:
             limits = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
             self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits)
         self._writer = self.engine.execution_options(writes=True)
-        snapshot = {} if self._is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        snapshot = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
         self._reader = self.engine.execution_options(**snapshot)
 
     def reading(self) -> AbstractContextManager[Session]:
@@ -51,13 +51,22 @@ class Database:
     def migrate(self) -> None:
         """Brings the schema up to date. Any number of processes may do so at once."""
         with self._first_use(), self._writer.begin() as connection:
-            if not self._is_sqlite:
+            if not self.is_sqlite:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             if (found := _revision(connection)) == pqlab_migrations.revisions()[-1]:
                 return
             if found and found not in pqlab_migrations.revisions():
                 raise BadInputError("", f"the database is from a newer pqlab (schema {found})")
             pqlab_migrations.upgrade(connection)
+
+    def run_alone(self, statements: Iterable[str]) -> None:
+        """Outside any transaction, on a connection that is not used again."""
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            try:
+                for statement in statements:
+                    connection.exec_driver_sql(statement)
+            finally:
+                connection.invalidate()
 
     def ping(self) -> None:
         with self.engine.connect() as connection:
@@ -66,7 +75,7 @@ class Database:
     @contextmanager
     def _first_use(self) -> Iterator[None]:
         """SQLite does not wait its turn when two processes switch a new file to WAL together."""
-        if not self._is_sqlite:
+        if not self.is_sqlite:
             yield
             return
         with Path(f"{self.url.database}.lock").open("w") as lock:
@@ -113,5 +122,6 @@ def _configure_sqlite(connection: Any, _: object) -> None:
 
 def _begin_sqlite(connection: Connection) -> None:
     # SQLite has no row locks, so a writer takes the whole file before it reads.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    options = connection.get_execution_options()
+    if options.get("isolation_level") != "AUTOCOMMIT":
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")

@@ -87,11 +87,12 @@ def count_by_status(session: Session) -> dict[Status, int]:
 
 
 def claimable_jobs(session: Session, pool: str, boards: Sequence[Board]) -> Sequence[str]:
-    """The oldest few. Expiry does nothing but let this query find a job again."""
+    """The few that have waited longest. Expiry does nothing but let this query find a job again."""
     free = or_(JobRow.lease_expires_at.is_(None), JobRow.lease_expires_at <= now())
     query = select(JobRow.id).where(JobRow.pool == pool, JobRow.status.in_(UNFINISHED), free)
     # Jobs that wait for other boards must not hide those behind them.
     ready = Counter(board.kind for board in boards if board.state == "ready")
     fits = (and_(JobRow.board == kind, JobRow.boards <= count) for kind, count in ready.items())
     query = query.where(or_(JobRow.boards == 0, *fits))
-    return session.scalars(query.order_by(JobRow.number).limit(8)).all()
+    queue = query.where(JobRow.due_at <= now()).order_by(JobRow.due_at, JobRow.number)
+    return session.scalars(queue.limit(8)).all()

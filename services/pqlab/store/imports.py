@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from pqlab_spec.results import Results
 
+from . import experiments
 from .database import Database
 from .tables import ImportedSamplesRow, ImportRow
 
@@ -36,6 +37,7 @@ def lacks_samples(session: Session, experiment_id: str) -> bool:
 
 
 def put_samples(session: Session, experiment_id: str, pages: Iterable[bytes]) -> None:
+    experiments.get(session, experiment_id).pruned_at = None  # importing them again undoes that
     session.add_all(
         ImportedSamplesRow(experiment_id=experiment_id, page=number, lines=page)
         for number, page in enumerate(pages)

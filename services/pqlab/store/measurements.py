@@ -1,6 +1,7 @@
 """Queries on rounds, blocks and what workers noted about cases."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Select, and_, delete, func, select
 from sqlalchemy.orm import Session
@@ -42,6 +43,11 @@ def put_notes(session: Session, job: JobRow, notes: Sequence[CaseNote]) -> None:
 
 def round_numbers(session: Session, job_id: str) -> set[int]:
     return set(session.scalars(select(RoundRow.number).where(RoundRow.job_id == job_id)))
+
+
+def last_round_at(session: Session, job_id: str) -> datetime:
+    query = select(func.max(RoundRow.stored_at)).where(RoundRow.job_id == job_id)
+    return session.scalars(query).one()
 
 
 def failures(session: Session, experiment_id: str) -> dict[tuple[str, int], str]:

@@ -56,6 +56,7 @@ class ExperimentRow(Base):
     rounds_done: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
+    pruned_at: Mapped[datetime | None]  # when its raw samples were removed
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)
     request_digest: Mapped[str]
     # The Workflow or child process that runs its launched jobs, until that needs no more care.
@@ -128,6 +129,9 @@ class JobRow(Base):
     status: Mapped[JobStatus] = mapped_column(default="queued")
     fence: Mapped[int] = mapped_column(default=0)
     lease_expires_at: Mapped[datetime | None]
+    # Its place in the queue. It cannot be claimed earlier.
+    due_at: Mapped[datetime] = mapped_column(default=now, server_default="2000-01-01 00:00:00")
+    yielded_by: Mapped[str | None]  # the worker whose turn on it ended, until the next claim
     fruitless_claims: Mapped[int] = mapped_column(default=0)  # since the last round
     reason: Mapped[str | None]
 
@@ -167,7 +171,7 @@ class BlockRow(Base):
     # These three are in the format of packing.py.
     series: Mapped[str]
     summaries: Mapped[bytes]
-    samples: Mapped[bytes]
+    samples: Mapped[bytes]  # empty once pruned
 
 
 class NoteRow(Base):

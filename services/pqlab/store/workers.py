@@ -1,9 +1,9 @@
 """The workers that have asked for work lately, and their boards."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import and_, delete, or_, select
+from sqlalchemy import and_, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from pqlab_spec.catalog import WorkerEntry
@@ -14,7 +14,7 @@ from .database import upsert
 from .pools import FRESH
 from .tables import Document, JobRow, LeaseRow, WorkerRow, now
 
-# A standing worker that has not asked for work for this long is busy or gone.
+# A standing worker that has been silent for this long is gone.
 SILENT = timedelta(seconds=30)
 _LISTED = timedelta(days=1)
 # Longer than the longest `spread`, during which a worker asks for nothing.
@@ -38,6 +38,23 @@ def describe(session: Session, pool: str, claim: Claim) -> None:
         "last_seen": now(),
     }
     upsert(session, WorkerRow, [row])
+
+
+def note_alive(session: Session, job: JobRow) -> None:
+    """The job's holder has been heard from."""
+    holder = select(LeaseRow.worker).where(LeaseRow.job_id == job.id, LeaseRow.fence == job.fence)
+    seen = update(WorkerRow).where(WorkerRow.name == holder.scalar_subquery())
+    session.execute(seen.values(last_seen=now()).execution_options(synchronize_session=False))
+
+
+def seen_since(session: Session, name: str, moment: datetime) -> bool:
+    row = session.get(WorkerRow, name)
+    return bool(row and row.last_seen > moment)
+
+
+def boards_of(session: Session, name: str) -> list[Board]:
+    row = session.get(WorkerRow, name)
+    return [Board.model_validate(board) for board in row.boards] if row else []
 
 
 def listed(session: Session) -> list[WorkerEntry]:

@@ -1,0 +1,47 @@
+import tempfile
+import threading
+from contextlib import suppress
+
+import pytest
+
+from pqlab_worker.cpus import Placement
+
+
+class WouldWaitError(Exception):
+    pass
+
+
+def gets_in(placement):
+    def refuse_to_wait():
+        raise WouldWaitError
+
+    with suppress(WouldWaitError), placement.reserved(refuse_to_wait):
+        return True
+    placement.vacate()
+    return False
+
+
+@pytest.fixture(autouse=True)
+def own_locks(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+
+def test_the_cpus_stay_with_a_job_between_the_rounds_of_its_turn():
+    first, second = Placement(3600), Placement(3600)
+    assert [gets_in(each) for each in (first, second, first)] == [True, False, True]
+    first.vacate()
+    assert [gets_in(each) for each in (second, first)] == [True, False]
+    second.vacate()
+
+
+def test_a_job_whose_turn_has_ended_lets_a_waiting_one_in():
+    first, second = Placement(0), Placement(3600)
+    assert gets_in(first)
+
+    def wait():
+        with second.reserved(lambda: None):
+            pass
+
+    threading.Thread(target=wait, daemon=True).start()
+    assert not all(gets_in(first) for _ in range(1000))
+    second.vacate()
