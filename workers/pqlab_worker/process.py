@@ -4,15 +4,22 @@ import os
 import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import IO
 
 from . import host
 
 MAX_LINE_BYTES = 16 << 20
+# How often to try what a signal from outside has spoilt. A runner that is killed every time,
+# as for its memory, is at fault itself.
+TRIES = 3
+_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_TICK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -20,13 +27,15 @@ class Answers:
     lines: list[bytes]
     # Why the request after the last line got no answer.
     fault: str | None = None
+    # The fault was a signal from outside, so a new process may do better.
+    disturbed: bool = False
 
 
 class RunnerProcess:
     def __init__(
         self, command: Sequence[str], environment: Mapping[str, str] | None = None
     ) -> None:
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._errors = _file_for_errors()
         inherited = {name: value for name, value in os.environ.items() if name != "PQLAB_TOKEN"}
         self._process = subprocess.Popen(
             command,
@@ -55,19 +64,23 @@ class RunnerProcess:
         unsent = memoryview(b"".join(request + b"\n" for request in requests))
         lines: list[bytes] = []
         self.owes_answers = True
-        deadline = time.monotonic() + timeout
+        silence = 0.0
         with selectors.DefaultSelector() as selector:
             selector.register(self._input, selectors.EVENT_WRITE)
             selector.register(self._output, selectors.EVENT_READ)
             while len(lines) < len(requests):
                 interrupt()
-                if time.monotonic() > deadline:
+                if silence > timeout:
                     return Answers(
                         lines, f"the runner gave no answer within {round(timeout, 1):g} s"
                     )
                 if len(self._unread) > MAX_LINE_BYTES:
                     return Answers(lines, "the runner printed a line of more than 16 MB")
-                for ready, _ in selector.select(0.1):
+                began = time.monotonic()
+                events = selector.select(_TICK_SECONDS)
+                # Time during which this process was frozen does not count against the runner.
+                silence += min(time.monotonic() - began, 2 * _TICK_SECONDS)
+                for ready, _ in events:
                     if ready.fileobj is self._input:
                         unsent = self._write(unsent)
                         if not unsent:
@@ -76,9 +89,13 @@ class RunnerProcess:
                         *complete, self._unread = (self._unread + data).split(b"\n")
                         lines += complete
                         if complete:
-                            deadline = time.monotonic() + timeout
+                            silence = 0.0
                     else:
-                        return Answers(lines, self._last_words())
+                        fault = self._last_words()
+                        return Answers(lines, fault, -(self._process.poll() or 0) in _FROM_OUTSIDE)
+                if self._was_stopped():
+                    # Any of its timings may include the pause.
+                    return Answers([], "the runner was stopped by a signal", disturbed=True)
         self.owes_answers = False
         return Answers(lines)
 
@@ -98,6 +115,14 @@ class RunnerProcess:
         self._process.wait()
         for file in (self._input, self._output, self._errors):
             file.close()
+
+    def _was_stopped(self) -> bool:
+        """At any time since it started, even if it has been continued."""
+        if sys.platform == "linux":
+            changes = os.WSTOPPED | os.WCONTINUED | os.WNOHANG | os.WNOWAIT
+            with suppress(ChildProcessError):
+                return os.waitid(os.P_PID, self._process.pid, changes) is not None
+        return False
 
     def _write(self, unsent: memoryview) -> memoryview:
         try:
@@ -120,3 +145,11 @@ class RunnerProcess:
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 500))
         said = self._errors.read().decode(errors="replace").strip()
         return f"the runner {ending}: {said}" if said else f"the runner {ending}"
+
+
+def _file_for_errors() -> IO[bytes]:
+    try:
+        return tempfile.TemporaryFile()
+    except OSError:
+        # A full disk costs its last words, and must not make a good runner look broken.
+        return open(os.devnull, "r+b")  # noqa: PTH123

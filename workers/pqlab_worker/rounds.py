@@ -1,6 +1,7 @@
 """Measuring a job's rounds: fresh runners, slices in order, and what to do when a case fails."""
 
 import hashlib
+import logging
 import random
 import statistics
 from collections import defaultdict
@@ -9,13 +10,14 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count, groupby
 from pathlib import Path
+from typing import TypeVar
 
 from pqlab_spec.jobs import Block, CaseNote, Conditions, Lease, LeasedCase, RoundEnd
 from pqlab_spec.runner import Details, Exchange, Exchanged, Measure, Measured, RunnerCase
 
-from . import agreement, answers, cpus, host, order
+from . import agreement, answers, cpus, disk, host, order
 from .order import Slice
-from .process import RunnerProcess
+from .process import TRIES, Answers, RunnerProcess
 from .residents import Residents
 from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
 
@@ -25,6 +27,13 @@ _REHEARSAL = -1
 _ROUNDS_WITH_EXTRAS = 5
 
 Taken = list[tuple[Slice, Measured]]
+Outcome = TypeVar("Outcome")
+
+log = logging.getLogger(__name__)
+
+
+class _DisturbedError(Exception):
+    """A signal from outside reached a runner, and the step may start again."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,7 @@ class Bench:
         self._processes: dict[Runner, RunnerProcess] = {}
         self._waited = 0.0
         self._slice_ids = count()
+        self._tries_left = TRIES
         for case in lease.cases:
             able = (r for r in runners if r.description.covers(lease.workload, case.factors))
             if runner := next(able, None):
@@ -132,7 +142,7 @@ class Bench:
         return extra in self._runner_of[case.index].description.extras
 
     def _cross_check(self, rivals: list[LeasedCase]) -> None:
-        for outcome in list(agreement.check(rivals, self._exchange)):
+        for outcome in self._despite_signals(lambda: list(agreement.check(rivals, self._exchange))):
             if outcome.failure:
                 self._fail(outcome.case, outcome.failure)
             else:
@@ -146,7 +156,7 @@ class Bench:
         request = Exchange(case=self._runner_case(case, _REHEARSAL), step=step, given=given)
         line = request.model_dump_json(exclude_none=True).encode()
         timeout = sum(operation.timeout_seconds for operation in case.operations)
-        said = self._process(runner).ask([line], timeout, self._interrupt)
+        said = self._ask(runner, [line], timeout)
         try:
             if said.fault:
                 raise answers.RunnerError(said.fault)
@@ -171,6 +181,27 @@ class Bench:
         self, slices: list[Slice], number: int, *, inspect: bool = False, release: bool = True
     ) -> Taken | None:
         """Runs the slices in order. None if a runner broke on the way."""
+        return self._despite_signals(lambda: self._try(slices, number, inspect, release))
+
+    def _despite_signals(self, step: Callable[[], Outcome]) -> Outcome:
+        self._tries_left = TRIES
+        while True:
+            self._tries_left -= 1
+            try:
+                return step()
+            except _DisturbedError as disturbance:
+                log.warning("starting again with new runners: %s", disturbance)
+                self._close_runners()
+
+    def _ask(self, runner: Runner, lines: list[bytes], timeout: float) -> Answers:
+        said = self._process(runner).ask(lines, timeout, self._interrupt)
+        if said.disturbed and self._tries_left:
+            self._interrupt()
+            self._residents.end(runner)
+            raise _DisturbedError(said.fault)
+        return said
+
+    def _try(self, slices: list[Slice], number: int, inspect: bool, release: bool) -> Taken | None:
         requests = self._requests(slices, number)
         if inspect:
             requests[0].inspect = True
@@ -187,7 +218,7 @@ class Bench:
         for runner, run in runs:
             timeout = max(piece.operation.timeout_seconds for piece, _ in run)
             lines = [request.model_dump_json().encode() for _, request in run]
-            said = self._process(runner).ask(lines, timeout, self._interrupt)
+            said = self._ask(runner, lines, timeout)
             for position, (piece, request) in enumerate(run):
                 try:
                     if position == len(said.lines):
@@ -196,6 +227,7 @@ class Bench:
                 except answers.CaseError as error:
                     # A signal that stops the worker may have reached its runner too.
                     self._interrupt()
+                    disk.check_room()
                     self._fail(piece.case, str(error))
                     if isinstance(error, answers.RunnerError):
                         self._residents.end(runner)

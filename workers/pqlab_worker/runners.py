@@ -14,7 +14,7 @@ from pqlab_spec.runner import Describe, Description
 
 from . import answers, builds, naming
 from .naming import IMPLEMENTATION
-from .process import RunnerProcess
+from .process import TRIES, RunnerProcess
 
 BUNDLE = Path(__file__).parent / "bin"
 _RUST = "Rust (from rustup), CMake, make and a C compiler"
@@ -63,12 +63,15 @@ def load(path: Path) -> Runner:
     command: tuple[str, ...] = (sys.executable, str(path)) if path.suffix == ".py" else (str(path),)
     if builds.is_library(path):
         command = (str(BUNDLE / "pqlab-primitives"), str(builds.shared_object(path)), str(path))
-    try:
-        process = RunnerProcess(command)
-    except OSError as error:
-        raise answers.RunnerError(f"cannot start it: {error.strerror}") from error
-    with closing(process):
-        said = process.ask([DESCRIBE], DESCRIBE_TIMEOUT)
+    for _ in range(TRIES):
+        try:
+            process = RunnerProcess(command)
+        except OSError as error:
+            raise answers.RunnerError(f"cannot start it: {error.strerror}") from error
+        with closing(process):
+            said = process.ask([DESCRIBE], DESCRIBE_TIMEOUT)
+        if not said.disturbed:
+            break
     if said.fault:
         raise answers.RunnerError(said.fault)
     description = answers.parse(said.lines[0], Description)

@@ -15,7 +15,7 @@ from pqlab_spec import __version__
 from pqlab_spec.client import Client, RefusedError, UnavailableError
 from pqlab_spec.jobs import Claim, Lease
 
-from . import cpus, host, runners
+from . import cpus, disk, host, runners
 from .answers import BoardLostError
 from .residents import Residents
 from .rounds import Bench
@@ -78,7 +78,10 @@ class Worker:
             self._check_stop()
             self._claim.runners = self._residents.describe(self._check_stop)
             try:
+                disk.check_room()
                 response = self._client.send("POST", "/leases", self._claim)
+            except OSError as error:
+                log.warning("taking no job until the temporary folder has room: %s", error)
             except UnavailableError as error:
                 log.warning("%s", error)
             except RefusedError as refusal:
@@ -98,7 +101,7 @@ class Worker:
             with uplink.beating(), tempfile.TemporaryDirectory(prefix="pqlab-job-") as scratch:
                 try:
                     self._measure(lease, uplink, Path(scratch))
-                except (StoppedError, BoardLostError):
+                except (StoppedError, BoardLostError, OSError):
                     deadline = time.monotonic() + FAREWELL_SECONDS
                     while not uplink.flush() and time.monotonic() < deadline:
                         time.sleep(POLL_SECONDS)
@@ -107,6 +110,10 @@ class Worker:
             uplink.log.info("leaving the job: %s", refusal)
         except BoardLostError as loss:
             uplink.log.warning("giving the job back: %s", loss)
+        except OSError as error:
+            if error.errno not in disk.FULL:
+                raise
+            uplink.log.warning("giving the job back: %s", error)
         finally:
             uplink.release()
 
