@@ -75,3 +75,18 @@ def test_a_pod_whose_secret_never_came_is_launched_again():
     message = 'CreateContainerConfigError: secret "pqlab-1-0" not found'
     pod = {"type": "Pod", "phase": "Pending", "message": message, "startedAt": "2026-01-01T00:00Z"}
     assert argo.state_of({"status": {"phase": "Running", "nodes": {"0": pod}}}).phase == "gone"
+
+
+def test_a_frozen_worker_is_replaced_once_however_long_the_silence(lab, tasks, monkeypatch):
+    experiment = lab.submit()
+    tasks.reconcile()
+    lab.upload(lab.claim(), 0)
+    lab.expire_leases()
+    tasks.reconcile()
+    assert not tasks.launcher.stopped
+    monkeypatch.setattr(background, "FROZEN_LEASES", 0)
+    for _ in range(2 * background.MAX_FRUITLESS_LAUNCHES):
+        tasks.reconcile()
+    first, _ = tasks.launcher.launched
+    assert tasks.launcher.stopped == [first]
+    assert lab.control.experiment(experiment).status == "running"

@@ -21,6 +21,9 @@ from .launcher import LaunchedJob, Launcher, LauncherUnavailableError, LaunchSta
 MAX_FRUITLESS_LAUNCHES = 5
 # A launch is recorded before it is made, so for this long its absence means nothing.
 LAUNCH_GRACE = timedelta(seconds=5)
+# A launched worker that lives but is silent for this many leases is frozen, and is replaced.
+# Not sooner, since one that only cannot reach the API still holds rounds.
+FROZEN_LEASES = 20
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +92,8 @@ class Background:
                 self.launcher.stop(name)  # it may be half made
             with self._database.writing() as session:
                 row = experiments.get(session, experiment_id, lock=True)
-                row.launch = None
+                if row.launch == name:  # if this task was frozen, another has taken its place
+                    row.launch = None
                 # An outage is not the experiment's fault.
                 row.fruitless_launches = max(row.fruitless_launches - 1, 0)
                 tokens.forget(session, [job.token for job in launched])
@@ -103,8 +107,10 @@ class Background:
             if row.launch != name or row.status not in UNFINISHED:
                 return True
             if state.phase == "active":
-                _wait(row, state.reason)
-                return True
+                if not self._has_frozen(session, row):
+                    _wait(row, state.reason)
+                    return True
+                state = LaunchState("gone", "its worker stopped reporting")
             if state.phase == "gone" and row.launched_at and now() - row.launched_at < LAUNCH_GRACE:
                 return True
             log.warning("%s: %s", name, state.reason, extra={"experiment_id": row.id})
@@ -115,6 +121,15 @@ class Background:
                 jobs = self._launched_jobs(session, row)
                 lifecycle.end_jobs(session, row, jobs, "failed", state.reason)
         return False
+
+    def _has_frozen(self, session: Session, row: ExperimentRow) -> bool:
+        """Only a lease that ran out during this launch counts, so an outage costs one launch."""
+        long_ago = now() - timedelta(seconds=FROZEN_LEASES * self._settings.lease_seconds)
+        return any(
+            row.launched_at < job.lease_expires_at < long_ago
+            for job in self._launched_jobs(session, row)
+            if row.launched_at and job.lease_expires_at
+        )
 
     def _clear_away(self, row: ExperimentRow) -> None:
         if row.launch:

@@ -42,7 +42,10 @@ def claim(
     failed = measurements.failures(session, experiment.id)
     cases = [c for c in planned.leased_cases(job.board) if (job.pool, c.index) not in failed]
     # A worker that lacks a runner would fail cases that already have good rounds.
-    if job.rounds_done and request.pool and not _covers(request, experiment.workload, cases):
+    if job.rounds_done and not _covers(request, experiment.workload, cases):
+        if request.pool is None:
+            reason = "its new worker lacks a runner that the last one had; see `pqlab doctor`"
+            lifecycle.end_jobs(session, experiment, [job], "failed", reason)
         return None
     if job.fruitless_claims >= MAX_FRUITLESS_CLAIMS:
         reason = f"{job.fruitless_claims} workers in a row took the job and gave no round"

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -61,6 +62,7 @@ class LocalLauncher:
         children = self._children.get(name, [])
         for child in children:
             child.terminate()
+            child.send_signal(signal.SIGCONT)  # a frozen one can still hand in its rounds
         for child in children:
             try:
                 child.wait(20)
