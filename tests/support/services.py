@@ -26,7 +26,7 @@ class Service:
         if self._process is None:
             with (self.folder / "log").open("a") as log:
                 self._process = subprocess.Popen(self.command(), stdout=log, stderr=log)
-            until(self._answers, type(self).__name__)
+            until(self._is_up, type(self).__name__)
 
     def stop(self):
         if self._process:
@@ -34,8 +34,11 @@ class Service:
             self._process.wait()
         self._process = None
 
-    def _answers(self):
+    def _is_up(self):
         assert self._process.poll() is None, (self.folder / "log").read_text()
+        return self.answers()
+
+    def answers(self):
         try:
             self.connect().close()
         except (psycopg.OperationalError, redis.ConnectionError):
@@ -74,6 +77,9 @@ class PostgreSQL(Service):
 
     def new_database(self):
         self.start()
+        return self.create_database()
+
+    def create_database(self):
         name = "test_" + secrets.token_hex(4)
         with self.connect() as connection:
             connection.execute(f"CREATE DATABASE {name}")

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from pqlab.errors import BadInputError, ConflictError, GoneError, NotFoundError
-from pqlab.store.database import UNAVAILABLE
+from pqlab.store.database import UNAVAILABLE, is_full
 from pqlab_spec.common import Mistake, Problem, printable
 
 MEDIA_TYPE = "application/problem+json"
@@ -54,6 +54,8 @@ async def _answer(request: Request, error: Exception) -> Response:
         log.warning("the database is unavailable: %s", getattr(error, "orig", error))
         request.app.state.control.note_outage()
         detail = "the database is unavailable; try again shortly"
+        if is_full(error):
+            detail = "the database's disk is full; make room on it"
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers={"Retry-After": "5"})
     if type(error) in _STATUSES:
         return problem(_STATUSES[type(error)], str(error))

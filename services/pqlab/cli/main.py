@@ -305,6 +305,14 @@ def migrate() -> None:
     services.migrate()
 
 
+@app.command()
+def backup(file: Path) -> None:
+    """Copy the store under PQLAB_HOME to a new file, even while it is in use."""
+    from . import services
+
+    services.backup(file)
+
+
 @tasks.command("work")
 def tasks_work() -> None:
     """Dispatch, reconcile and analyse."""

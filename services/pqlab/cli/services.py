@@ -1,8 +1,10 @@
 """The long-running processes of a server, and the step that prepares their database."""
 
 import logging
+import os
 import signal
 import threading
+from pathlib import Path
 
 from pqlab.errors import BadInputError
 from pqlab.scheduling import wiring
@@ -30,6 +32,15 @@ def migrate() -> None:
     database = Database(settings)
     database.migrate()
     wiring.describe_launched_pools(settings, database)
+
+
+def backup(file: Path) -> None:
+    from pqlab.store.backup import write
+
+    # Every other command would go to that server, so its user may think that this one does.
+    if os.environ.get("PQLAB_SERVER"):
+        raise BadInputError("PQLAB_SERVER", "is set; run this on the server's machine, without it")
+    write(Settings(), file)
 
 
 def work() -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 
@@ -12,7 +13,7 @@ from sqlalchemy.orm import Session
 from pqlab.analysis import doubts
 from pqlab.analysis.blocks import Array
 from pqlab.store import experiments, imports, measurements, packing
-from pqlab.store.database import Database, upsert
+from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.packing import SeriesKey
 from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, ImportRow, LeaseRow, RoundRow
@@ -46,7 +47,8 @@ def as_json(database: Database, experiment_id: str) -> str:
         results = analyse(session, row.id)
     document = results.model_dump_json()
     if results.status not in UNFINISHED:
-        with database.writing() as session:
+        # Results can be read from a full disk, too.
+        with suppress(*UNAVAILABLE), database.writing() as session:
             cached = {"experiment_id": results.id, "version": _ANALYSIS, "document": document}
             upsert(session, AnalysisRow, [cached])
     return document

@@ -17,7 +17,8 @@ from pqlab.settings import Settings
 from .tables import Base
 
 # What the drivers raise when the database is down, full or overloaded.
-UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+# InternalError is what a process gets that wakes to find its transaction ended (`limit_locks`).
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 _MIGRATION_LOCK = int.from_bytes(b"pqlab")
 
@@ -34,6 +35,7 @@ class Database:
             # Without the second limit, a server that vanished would hold a request for minutes.
             limits = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
             self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits)
+        self._lease_seconds = settings.lease_seconds
         self._writer = self.engine.execution_options(writes=True)
         snapshot = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
         self._reader = self.engine.execution_options(**snapshot)
@@ -45,7 +47,8 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Commits when the block ends without an error."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+        info = {"lease_seconds": self._lease_seconds}
+        with Session(self._writer, expire_on_commit=False, info=info) as session, session.begin():
             yield session
 
     def migrate(self) -> None:
@@ -83,6 +86,25 @@ class Database:
             yield
 
 
+def limit_locks(session: Session) -> None:
+    """Has PostgreSQL end this transaction if its process falls silent for a lease's time, so that
+    a frozen process cannot keep its locks from the others."""
+    seconds = session.info.pop("lease_seconds", None)
+    if seconds and session.get_bind().dialect.name == "postgresql":
+        milliseconds = min(round(1000 * seconds), 2**31 - 1)
+        session.execute(text(f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}"))
+
+
+def is_full(error: Exception) -> bool:
+    """SQLITE_FULL, or PostgreSQL's disk_full."""
+    cause = getattr(error, "orig", None)
+    return getattr(cause, "sqlite_errorcode", 0) == 13 or getattr(cause, "sqlstate", "") == "53100"
+
+
+def sqlite_file(settings: Settings) -> Path:
+    return settings.home.expanduser() / "pqlab.sqlite"
+
+
 def upsert(session: Session, table: type[Base], rows: list[Mapping[str, Any]]) -> None:
     """Inserts rows, replacing any with the same primary key."""
     if not rows:
@@ -96,9 +118,9 @@ def upsert(session: Session, table: type[Base], rows: list[Mapping[str, Any]]) -
 
 def _url(settings: Settings) -> URL:
     if settings.database_url is None:
-        home = settings.home.expanduser()
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return URL.create("sqlite", database=str(home / "pqlab.sqlite"))
+        file = sqlite_file(settings)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return URL.create("sqlite", database=str(file))
     try:
         url = make_url(settings.database_url.get_secret_value())
     except (exc.ArgumentError, ValueError):

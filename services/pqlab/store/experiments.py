@@ -16,6 +16,7 @@ from pqlab_spec.common import printable
 from pqlab_spec.experiment import UNFINISHED, Status
 from pqlab_spec.runner import Board
 
+from .database import limit_locks
 from .search import Filter
 from .tables import ExperimentRow, JobRow, now
 
@@ -24,6 +25,7 @@ def get(session: Session, experiment_id: str, *, lock: bool = False) -> Experime
     experiment_id = printable(experiment_id)
     query = select(ExperimentRow).where(ExperimentRow.id == experiment_id)
     if lock:
+        limit_locks(session)
         query = query.with_for_update().execution_options(populate_existing=True)
     if row := session.scalar(query):
         return row
