@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(BIN)/python -m tools.native
 
-.PHONY: build demo test test-cluster lint bench spec
+.PHONY: build demo test test-cluster chaos lint bench spec
 
 build: .venv/installed
 	@tools/install-compilers.sh
@@ -24,6 +24,11 @@ test: build
 
 test-cluster: build
 	tools/cluster/test.sh
+
+# Other faults: make chaos SEED=2
+chaos: build
+	@tools/install-test-tools.sh
+	$(BIN)/python -m tests.chaos --seed $(or $(SEED),1)
 
 lint: .venv/installed
 	tools/lint.sh
