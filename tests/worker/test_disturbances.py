@@ -27,11 +27,12 @@ if (orders := pathlib.Path(__file__).with_name("orders")).exists():
     exec(code)
 runpy.run_path({faulty!r})
 """
+_PAUSE = "kill -STOP $PPID; until grep -q stopped /proc/$PPID/status; do :; done; kill -CONT $PPID"
 SIGNALS = {
     "killed": "os.kill(os.getpid(), signal.SIGKILL)",
     "terminated": "os.kill(os.getpid(), signal.SIGTERM)",
     "frozen": "os.kill(os.getpid(), signal.SIGSTOP)",
-    "paused": "subprocess.run('kill -STOP $PPID; kill -CONT $PPID', shell=True)",
+    "paused": f"subprocess.run({_PAUSE!r}, shell=True)",
 }
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reports stops")

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 from contextlib import suppress
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
