@@ -88,19 +88,13 @@ def _tally(judgements: Sequence[Judgement]) -> str:
 
 def _section(study: Study, judgements: Sequence[Judgement]) -> Section:
     lines = [line for each in judgements for line in each.lines]
-    rows: list[list[Cell]] = [
-        [
-            f"{number}. {each.claim.says} ({each.claim.cited})",
-            _summary(each),
-            each.verdict,
-            _reason(study, each),
-            evidence.link(each.experiment.id) if each.experiment else "",
-        ]
+    rows = [
+        [f"{number}. {each.claim.says} ({each.claim.cited})", each.verdict, _grounds(study, each)]
         for number, each in enumerate(judgements, 1)
     ]
     claims = Table(
         caption="Its claims",
-        headings=["claim", "our figure", "verdict", "reason", "experiment"],
+        headings=["claim", "verdict", "our figure, and the reason"],
         rows=rows,
         sources=theme.in_order(["published", *(_mark(line).source for line in lines)]),
         warnings=marks.caveats([_mark(line) for line in lines]),
@@ -122,7 +116,7 @@ def _summary(judgement: Judgement) -> str:
     if not differing:
         return f"all {len(lines)} figures agree{_sources(lines)}"
     quoted = "; ".join(map(_quoted, differing[:_MOST_QUOTED]))
-    return f"{len(differing)} of {len(lines)} figures do not agree. {quoted}"
+    return f"{len(differing)} of {len(lines)} figures do not agree: {quoted}"
 
 
 def _quoted(line: Line) -> str:
@@ -134,17 +128,21 @@ def _sources(lines: Sequence[Line]) -> str:
     return f" ({', '.join(others)})" if others else ""
 
 
-def _reason(study: Study, judgement: Judgement) -> str | Command:
+def _grounds(study: Study, judgement: Judgement) -> str | Command:
     claim = judgement.claim
-    match judgement.verdict:
-        case "not measured":
-            return Command(command=f"pqlab run {claim.preset or study.preset}")
-        case "not testable here":
-            return f"It needs {claim.needs}."
-        case "differs":
-            return f"The test: {claim.test} {claim.if_differs}".strip()
-        case "reproduced":
-            return claim.test
+    if judgement.verdict == "not measured":
+        return Command(command=f"pqlab run {claim.preset or study.preset}")
+    summary = _summary(judgement)
+    sentences = [f"Ours: {summary}."] if summary else []
+    if judgement.verdict == "not testable here":
+        sentences.append(f"It needs {claim.needs}.")
+    else:
+        sentences.append(f"Test: {claim.test}")
+        if any(line.is_close for line in judgement.lines):
+            sentences.append("An interval reaches across the limit, so another run may disagree.")
+        if judgement.verdict == "differs":
+            sentences.append(claim.if_differs)
+    return " ".join(sentences).strip()
 
 
 def _ours(line: Line) -> str:
@@ -188,7 +186,7 @@ def _figure(study: Study, number: int, judgement: Judgement) -> Iterator[Figure]
 
 
 def _all_figures(judgements: Sequence[Judgement]) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [
             str(number),
             line.label,
@@ -196,11 +194,13 @@ def _all_figures(judgements: Sequence[Judgement]) -> Table:
             _ours(line),
             _mark(line).source,
             "" if each.verdict == "not testable here" else "yes" if line.holds else "no",
+            evidence.link(each.experiment.id),
         ]
         for number, each in enumerate(judgements, 1)
+        if each.experiment
         for line in each.lines
     ]
-    headings = ["claim>", "figure", "published or expected>", "ours>", "our source", "agrees"]
+    headings = ["claim>", "figure", "published or expected>", "ours>", "source", "agrees", "from"]
     return Table(
         caption="Every figure, with 95% intervals", headings=headings, rows=rows, folded=True
     )

@@ -63,12 +63,18 @@ def ratios(claim: Claim, sheet: Sheet) -> Lines:
             ratio, interval = compared.ratio, None if result.exact else compared.ci
         differing = {name: level for name, level in twin.items() if case.get(name) != level}
         counted = f", in {result.unit}" if result.unit == "instructions" else ""
-        label = f"{_label(case)} over {_label(differing)}{counted}"
+        label = figure.get("label", f"{_label(case)} over {_label(differing)}") + counted
         low, high = figure["ratio"]
-        published, expected = figure.get("published"), _between(low, high, "×")
-        basis = [result, baseline]
         yield Line(
-            label, ratio, "times", low <= ratio <= high, basis, published, expected, interval
+            label,
+            ratio,
+            "times",
+            holds=low <= ratio <= high,
+            basis=[result, baseline],
+            published=figure.get("published"),
+            expected=_between(low, high, "×"),
+            interval=interval,
+            is_close=bool(interval and any(interval[0] < end < interval[1] for end in (low, high))),
         )
 
 

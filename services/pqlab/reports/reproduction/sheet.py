@@ -32,6 +32,8 @@ class Line:
     # In words, where the study gives no single figure.
     expected: str = ""
     interval: Interval | None = None
+    # Its interval reaches to both sides of what the test allows.
+    is_close: bool = False
 
 
 @dataclass

@@ -161,22 +161,28 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls, key_exchange: P-256+BIKE-L1}
+      - label: level 1, KEMTLS, BIKE over HQC
+        case: {protocol: kemtls, key_exchange: P-256+BIKE-L1}
         against: {protocol: kemtls, key_exchange: P-256+HQC-128}
         ratio: [0, 1]
-      - case: {protocol: pqtls, key_exchange: P-256+BIKE-L1}
+      - label: level 1, TLS, BIKE over HQC
+        case: {protocol: pqtls, key_exchange: P-256+BIKE-L1}
         against: {protocol: pqtls, key_exchange: P-256+HQC-128}
         ratio: [0, 1]
-      - case: {protocol: kemtls, key_exchange: P-384+BIKE-L3}
+      - label: level 3, KEMTLS, BIKE over HQC
+        case: {protocol: kemtls, key_exchange: P-384+BIKE-L3}
         against: {protocol: kemtls, key_exchange: P-384+HQC-192}
         ratio: [0, 1]
-      - case: {protocol: pqtls, key_exchange: P-384+BIKE-L3}
+      - label: level 3, TLS, BIKE over HQC
+        case: {protocol: pqtls, key_exchange: P-384+BIKE-L3}
         against: {protocol: pqtls, key_exchange: P-384+HQC-192}
         ratio: [0, 1]
-      - case: {protocol: kemtls, key_exchange: P-521+BIKE-L5}
+      - label: level 5, KEMTLS, BIKE over HQC
+        case: {protocol: kemtls, key_exchange: P-521+BIKE-L5}
         against: {protocol: kemtls, key_exchange: P-521+HQC-256}
         ratio: [0, 1]
-      - case: {protocol: pqtls, key_exchange: P-521+BIKE-L5}
+      - label: level 5, TLS, BIKE over HQC
+        case: {protocol: pqtls, key_exchange: P-521+BIKE-L5}
         against: {protocol: pqtls, key_exchange: P-521+HQC-256}
         ratio: [0, 1]
     if_differs: &path >-
@@ -189,10 +195,12 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls, key_exchange: P-256+HQC-128, authentication: P-256+HQC-128}
+      - label: level 1, HQC, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-256+HQC-128, authentication: P-256+HQC-128}
         against: {protocol: pqtls, key_exchange: P-256+HQC-128, authentication: P-256+Dilithium2}
         ratio: [0.95, 1.05]
-      - case: {protocol: kemtls, key_exchange: P-384+HQC-192, authentication: P-384+HQC-192}
+      - label: level 3, HQC, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-384+HQC-192, authentication: P-384+HQC-192}
         against: {protocol: pqtls, key_exchange: P-384+HQC-192, authentication: P-384+Dilithium3}
         ratio: [0.95, 1.05]
     if_differs: *path
@@ -203,7 +211,8 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls, key_exchange: P-521+HQC-256, authentication: P-521+HQC-256}
+      - label: level 5, HQC, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-521+HQC-256, authentication: P-521+HQC-256}
         against: {protocol: pqtls, key_exchange: P-521+HQC-256, authentication: P-521+Dilithium5}
         ratio: [1, .inf]
     if_differs: *path
@@ -214,7 +223,8 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls, key_exchange: P-256+BIKE-L1, authentication: P-256+BIKE-L1}
+      - label: level 1, BIKE, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-256+BIKE-L1, authentication: P-256+BIKE-L1}
         against: {protocol: pqtls, key_exchange: P-256+BIKE-L1, authentication: P-256+Dilithium2}
         ratio: [1, .inf]
     if_differs: *path
@@ -225,10 +235,12 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls, key_exchange: P-384+BIKE-L3, authentication: P-384+BIKE-L3}
+      - label: level 3, BIKE, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-384+BIKE-L3, authentication: P-384+BIKE-L3}
         against: {protocol: pqtls, key_exchange: P-384+BIKE-L3, authentication: P-384+Dilithium3}
         ratio: [0, 1]
-      - case: {protocol: kemtls, key_exchange: P-521+BIKE-L5, authentication: P-521+BIKE-L5}
+      - label: level 5, BIKE, KEMTLS over TLS
+        case: {protocol: kemtls, key_exchange: P-521+BIKE-L5, authentication: P-521+BIKE-L5}
         against: {protocol: pqtls, key_exchange: P-521+BIKE-L5, authentication: P-521+Dilithium5}
         ratio: [0, 1]
     if_differs: *path
@@ -239,13 +251,16 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls-pdk, key_exchange: P-256+BIKE-L1, authentication: P-256+BIKE-L1}
+      - label: level 1, BIKE, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-256+BIKE-L1, authentication: P-256+BIKE-L1}
         against: {protocol: pqtls-cached, key_exchange: P-256+BIKE-L1, authentication: P-256+Dilithium2}
         ratio: [0.95, 1.05]
-      - case: {protocol: kemtls-pdk, key_exchange: P-256+BIKE-L1, authentication: P-256+Classic-McEliece-348864}
+      - label: level 1, BIKE with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-256+BIKE-L1, authentication: P-256+Classic-McEliece-348864}
         against: {protocol: pqtls-cached, key_exchange: P-256+BIKE-L1, authentication: P-256+Dilithium2}
         ratio: [0.95, 1.05]
-      - case: {protocol: kemtls-pdk, key_exchange: P-256+HQC-128, authentication: P-256+Classic-McEliece-348864}
+      - label: level 1, HQC with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-256+HQC-128, authentication: P-256+Classic-McEliece-348864}
         against: {protocol: pqtls-cached, key_exchange: P-256+HQC-128, authentication: P-256+Dilithium2}
         ratio: [0.95, 1.05]
     if_differs: *path
@@ -256,13 +271,16 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls-pdk, key_exchange: P-384+BIKE-L3, authentication: P-384+BIKE-L3}
+      - label: level 3, BIKE, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-384+BIKE-L3, authentication: P-384+BIKE-L3}
         against: {protocol: pqtls-cached, key_exchange: P-384+BIKE-L3, authentication: P-384+Dilithium3}
         ratio: [0, 1]
-      - case: {protocol: kemtls-pdk, key_exchange: P-384+BIKE-L3, authentication: P-384+Classic-McEliece-460896}
+      - label: level 3, BIKE with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-384+BIKE-L3, authentication: P-384+Classic-McEliece-460896}
         against: {protocol: pqtls-cached, key_exchange: P-384+BIKE-L3, authentication: P-384+Dilithium3}
         ratio: [0, 1]
-      - case: {protocol: kemtls-pdk, key_exchange: P-384+HQC-192, authentication: P-384+Classic-McEliece-460896}
+      - label: level 3, HQC with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-384+HQC-192, authentication: P-384+Classic-McEliece-460896}
         against: {protocol: pqtls-cached, key_exchange: P-384+HQC-192, authentication: P-384+Dilithium3}
         ratio: [0, 1]
     if_differs: &curves >-
@@ -275,16 +293,20 @@ claims:
     check: ratios
     metric: time_to_send
     figures:
-      - case: {protocol: kemtls-pdk, key_exchange: P-521+BIKE-L5, authentication: P-521+BIKE-L5}
+      - label: level 5, BIKE, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-521+BIKE-L5, authentication: P-521+BIKE-L5}
         against: {protocol: pqtls-cached, key_exchange: P-521+BIKE-L5, authentication: P-521+Dilithium5}
         ratio: [1, .inf]
-      - case: {protocol: kemtls-pdk, key_exchange: P-521+BIKE-L5, authentication: P-521+Classic-McEliece-6688128}
+      - label: level 5, BIKE with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-521+BIKE-L5, authentication: P-521+Classic-McEliece-6688128}
         against: {protocol: pqtls-cached, key_exchange: P-521+BIKE-L5, authentication: P-521+Dilithium5}
         ratio: [1, .inf]
-      - case: {protocol: kemtls-pdk, key_exchange: P-521+HQC-256, authentication: P-521+HQC-256}
+      - label: level 5, HQC, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-521+HQC-256, authentication: P-521+HQC-256}
         against: {protocol: pqtls-cached, key_exchange: P-521+HQC-256, authentication: P-521+Dilithium5}
         ratio: [1, .inf]
-      - case: {protocol: kemtls-pdk, key_exchange: P-521+HQC-256, authentication: P-521+Classic-McEliece-6688128}
+      - label: level 5, HQC with McEliece, KEMTLS-PDK over cached TLS
+        case: {protocol: kemtls-pdk, key_exchange: P-521+HQC-256, authentication: P-521+Classic-McEliece-6688128}
         against: {protocol: pqtls-cached, key_exchange: P-521+HQC-256, authentication: P-521+Dilithium5}
         ratio: [1, .inf]
     if_differs: *curves

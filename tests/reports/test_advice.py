@@ -1,0 +1,145 @@
+import json
+from contextlib import closing
+from typing import get_args
+
+import pytest
+
+from pqlab.errors import BadInputError
+from pqlab.reports import advice
+from pqlab.reports.advice.uses import USES
+from pqlab.workloads.kemtls.factors import LINKS
+from pqlab_spec.advice import LinkName, Question, Use
+from tests.support.lab import Lab
+from tests.support.planning import planned
+from tests.support.stocking import stock
+
+# Each operation's ns, and the key's and the ciphertext's bytes.
+KEMS = {
+    "X25519": (1000, 32),
+    "ML-KEM-512": (2000, 800),
+    "ML-KEM-768": (3000, 1184),
+    "ML-KEM-1024": (4000, 1568),
+    "Kyber768": (2500, 1184),
+    "HQC-192": (90_000, 8978),
+    "SIKE-p610": (10, 462),
+}
+
+
+def kem(case, slower=1):
+    time, size = KEMS[case["algorithm"]]
+    times = dict.fromkeys(("keygen", "encaps", "decaps"), time * slower)
+    return times | {"public_key_size": size, "ciphertext_size": size}
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with closing(Lab(tmp_path, None)) as made:
+        yield made
+
+
+@pytest.fixture
+def ask(lab):
+    return lambda **question: advice.advise(lab.database, Question(**{"use": "kem"} | question))
+
+
+def ranked(answer):
+    return [option.case["algorithm"] for option in answer.ranked]
+
+
+def reasons(answer):
+    return {option.case["algorithm"]: option.reasons for option in answer.excluded}
+
+
+def test_by_default_only_standards_of_the_level_are_ranked_and_the_rest_say_why(lab, ask):
+    evidence = stock(lab, kem, matrix={"algorithm": list(KEMS)})
+    answer = ask(level=3)
+    assert ranked(answer) == ["ML-KEM-768", "ML-KEM-1024"]
+    assert (answer.ranked[0].cost, answer.ranked[0].experiment) == (9000, evidence)
+    assert reasons(answer) == {
+        "X25519": ["X25519 is not post-quantum"],
+        "ML-KEM-512": ["ML-KEM-512 has level 1"],
+        "Kyber768": ["Kyber768 is retired"],
+        "HQC-192": ["HQC-192 is only a candidate for standardisation"],
+        "SIKE-p610": ["SIKE-p610 is broken"],
+    }
+
+
+def test_a_broken_algorithm_is_never_recommended_even_if_nothing_else_fits(lab, ask):
+    stock(lab, kem, matrix={"algorithm": list(KEMS)})
+    assert ranked(ask(level=3, experimental=True))[:2] == ["Kyber768", "ML-KEM-768"]
+    answer = ask(mtu=500, experimental=True)
+    assert answer.ranked == []
+    assert "SIKE" not in " ".join(answer.findings)
+
+
+def test_limits_exclude_with_the_figure_and_an_unmeasured_one_is_not_met(lab, ask):
+    stock(lab, kem, matrix={"algorithm": "ML-KEM-*"})
+    assert reasons(ask(mtu=1184)) == {
+        "ML-KEM-1024": ["1,568 B of key or ciphertext, over the 1,184 B allowed"]
+    }
+    assert ranked(ask(latency_ms=0.0091)) == ["ML-KEM-512", "ML-KEM-768"]
+    assert reasons(ask(ram=10**9))["ML-KEM-512"] == [
+        "the size of its stack and heap was not measured"
+    ]
+
+
+def test_a_link_adds_its_round_trip_and_its_bytes_and_says_modelled(lab, ask):
+    stock(lab, kem, matrix={"algorithm": "ML-KEM-512"})
+    (option,) = ask(link="iot").ranked
+    # 400 ms, and 1,600 B at 100 kbit/s.
+    assert (option.cost, option.source) == (6000 + 400e6 + 128e6, "modelled")
+
+
+def test_testbeds_are_never_ranked_together(lab, ask):
+    stock(lab, lambda case: kem(case, 100), matrix={"algorithm": ["ML-KEM-512", "ML-KEM-768"]})
+    other = stock(lab, kem, cpu="a faster chip", matrix={"algorithm": "ML-KEM-1024"})
+    answer = ask()
+    assert ranked(answer) == ["ML-KEM-512", "ML-KEM-768"]
+    assert "1 case from other testbeds" in answer.findings[-1]
+    assert ranked(ask(testbed=lab.results(other).results[0].testbed)) == ["ML-KEM-1024"]
+    with pytest.raises(BadInputError, match="testbed"):
+        ask(testbed="nowhere")
+
+
+def test_only_an_options_newest_measurement_counts(lab, ask):
+    stock(lab, kem, matrix={"algorithm": ["ML-KEM-512", "ML-KEM-768"]})
+    stock(lab, lambda case: kem(case, 10), matrix={"algorithm": "ML-KEM-512"})
+    assert ranked(ask()) == ["ML-KEM-768", "ML-KEM-512"]
+
+
+def test_kemtls_is_not_deployable_and_a_resumed_handshake_is_no_option(lab, ask):
+    times = {"kemtls": 1, "pqtls": 2, "rustls-resumed": 0.5}
+    stock(
+        lab,
+        lambda case: {"time_to_send": times[case["protocol"]] * 1e6, "bytes_up": 1400},
+        workload="kemtls",
+        matrix={"protocol": list(times)},
+    )
+    answer = ask(use="tls")
+    assert [option.case["protocol"] for option in answer.ranked] == ["pqtls"]
+    assert [option.reasons for option in answer.excluded] == [["KEMTLS is a research protocol"]]
+    assert ask(use="tls", experimental=True).ranked[0].case["protocol"] == "kemtls"
+    assert ask(use="tls", link="mobile").findings == [
+        "Nothing has been measured for TLS's key exchange on the mobile link."
+    ]
+
+
+@pytest.mark.parametrize("use", get_args(Use))
+@pytest.mark.parametrize("link", [None, "mobile"])
+def test_the_suggested_experiment_can_be_planned(use, link):
+    assert planned(**USES[use].experiment(Question(use=use, link=link))).cases
+
+
+def test_the_links_that_can_be_asked_for_are_the_workloads():
+    assert get_args(LinkName) == tuple(LINKS)
+
+
+def test_advice_on_real_measurements_from_the_command_line(pqlab):
+    assert "Nothing has been measured" in pqlab("advise", "--use=kem").stdout
+    done = pqlab.run(workload="kem", matrix={"algorithm": ["X25519", "ML-KEM-*"]}, rounds=1)
+    asked = ("advise", "--use=kem", "--level=3", "--mtu=1200", "--ram=1000000")
+    answer = json.loads(pqlab(*asked, "--format=json", "-o", "advice.html").stdout)
+    (best,) = answer["ranked"]
+    assert (best["case"]["algorithm"], best["experiment"]) == ("ML-KEM-768", done["id"])
+    assert "1,568 B of key or ciphertext" in (pqlab.folder / "advice.html").read_text()
+    assert "use: Input should be" in pqlab("advise", "--use=fun", status=2).stderr
