@@ -1,6 +1,7 @@
 """The order of a round: which cases alternate, and how their blocks are cut into slices."""
 
 import random
+import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ SLICE_NS = 1_000_000
 BATCH_SIZE = 16
 # A sample this long hides a cold cache, and warming up for it would double its cost.
 SLOW_NS = 20_000_000
+# Compared cases whose costs are within this factor take the same number of samples.
+ALIKE = 1.5
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,30 @@ def batches(cases: list[LeasedCase], shuffler: random.Random) -> list[list[Lease
     return packed
 
 
+def levelled(batch: list[LeasedCase], costs: Costs) -> Costs:
+    """One cost for compared cases that cost about the same.
+
+    With equal slices and equal seeds, two builds of ML-DSA sign the very same messages, and the
+    luck of its rejection sampling drops out of their ratio.
+    """
+    compared = defaultdict(list)
+    for case in batch:
+        for key in ((case.index, operation.name) for operation in case.operations):
+            if key in costs:
+                compared[case.group, key[1]].append(key)
+    shared = {}
+    for keys in compared.values():
+        while keys:
+            cheapest = min(map(costs.__getitem__, keys))
+            alike = [key for key in keys if costs[key] <= ALIKE * cheapest]
+            shared |= dict.fromkeys(alike, statistics.fmean(costs[key] for key in alike))
+            keys = [key for key in keys if key not in shared]
+    return shared
+
+
 def interleave(batch: list[LeasedCase], costs: Costs, shuffler: random.Random) -> list[Slice]:
     """Operation by operation, in the workload's order; within one, passes over shuffled cases."""
+    costs = levelled(batch, costs)
     passes: defaultdict[tuple[int, int], list[Slice]] = defaultdict(list)
     for case in batch:
         for step, operation in enumerate(case.operations):

@@ -252,7 +252,8 @@ class Bench:
                     operation=piece.operation.name,
                     warmup=piece.warmup,
                     samples=piece.samples,
-                    seed=derive_seed(lease.seed, number, key, next(positions[key])),
+                    # Not of the case: twins get the same inputs.
+                    seed=derive_seed(lease.seed, number, key[1], next(positions[key])),
                 )
             )
         return requests
