@@ -3,6 +3,7 @@
 //! A runner implements [`Runner`] and calls [`serve`]. The worker decides what is measured, how
 //! often and in which order; the runner holds the cryptography and the timed loop.
 
+mod clock;
 mod protocol;
 mod recorder;
 
@@ -13,9 +14,10 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+pub use clock::{process_cpu, thread_cpu, timed, timed_on_cpu};
 pub use protocol::{Case, Details, Offer, Slice};
 use protocol::{PROTOCOL, Request};
-pub use recorder::{Metric, Recorder, timed};
+pub use recorder::{Metric, Recorder};
 
 /// One executable's workloads.
 pub trait Runner {

@@ -1,21 +1,12 @@
-//! The clock, and the samples and checks of one slice.
+//! The samples and checks of one slice.
 
 use std::collections::BTreeMap;
-use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::Slice;
-
-/// Times one call on the monotonic clock.
-#[inline]
-pub fn timed<T>(operation: impl FnOnce() -> T) -> (T, Duration) {
-    let start = Instant::now();
-    let output = black_box(operation());
-    (output, start.elapsed())
-}
 
 /// What a series of samples is about.
 #[derive(Clone, Debug, PartialEq, Serialize)]

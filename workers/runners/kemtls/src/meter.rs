@@ -3,6 +3,9 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+pub use pqlab_harness::process_cpu;
+use pqlab_harness::thread_cpu;
+
 #[derive(Clone, Copy)]
 pub enum Work {
     KeyExchange,
@@ -67,19 +70,7 @@ fn charge(work: Work, spent: Duration) {
 }
 
 pub fn cpu_timed<T>(operation: impl FnOnce() -> T) -> (T, Duration) {
-    let start = read(libc::CLOCK_THREAD_CPUTIME_ID);
+    let start = thread_cpu();
     let output = operation();
-    (output, read(libc::CLOCK_THREAD_CPUTIME_ID) - start)
-}
-
-pub fn process_cpu() -> Duration {
-    read(libc::CLOCK_PROCESS_CPUTIME_ID)
-}
-
-fn read(clock: libc::clockid_t) -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live timespec.
-    let status = unsafe { libc::clock_gettime(clock, &mut time) };
-    assert_eq!(status, 0, "the system has CPU clocks");
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    (output, thread_cpu() - start)
 }

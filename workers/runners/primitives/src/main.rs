@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use pqlab_crypto::{Algorithm, halves};
-use pqlab_harness::{Bench, Case, Details, Metric, Offer, Recorder, Runner, timed};
+use pqlab_harness::{Bench, Case, Details, Metric, Offer, Recorder, Runner, timed_on_cpu};
 use serde::Deserialize;
 
 /// liboqs calls malloc inside every hash. On a heap that our own JSON and keys had fragmented,
@@ -69,9 +69,12 @@ impl Runner for Primitives {
 /// Times one call and, if it is a hybrid's, each half of it.
 fn time<T>(out: &mut Recorder, metric: &'static str, operation: impl FnOnce() -> T) -> T {
     halves::take(); // those of an untimed call, perhaps another case's
-    let (output, elapsed) = timed(operation);
+    let (output, elapsed, absent) = timed_on_cpu(operation);
     out.time(metric, elapsed);
-    if let Some(halves) = halves::take() {
+    if let Some(mut halves) = halves::take() {
+        // The half that lost the CPU is all but surely the longer.
+        let longer = (&mut halves.classical).max(&mut halves.post_quantum);
+        *longer = longer.saturating_sub(absent);
         for (half, elapsed) in
             [("classical", halves.classical), ("post-quantum", halves.post_quantum)]
         {
