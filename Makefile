@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(BIN)/python -m tools.native
 
-.PHONY: build demo test test-cluster chaos lint bench spec
+.PHONY: build demo test test-cluster chaos lint bench calibrate spec
 
 build: .venv/installed
 	@tools/install-compilers.sh
@@ -36,6 +36,10 @@ lint: .venv/installed
 # One of them: make bench ONLY=primitives
 bench: build
 	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# One condition, or fewer experiments: make calibrate ONLY="load 20"
+calibrate: build
+	$(BIN)/python -m tests.calibration $(ONLY)
 
 # Rewrites the OpenAPI file and JSON Schemas in api-spec/.
 spec: .venv/installed

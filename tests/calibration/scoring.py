@@ -50,9 +50,13 @@ def time_coverage(table):
 
 
 def _table(runs, metric, name, spread):
-    """With `spread`, the same rounds are dealt out so that each row's span the whole time."""
     table = np.array([run.rounds[metric][name, 1] for run in runs])
-    return table.reshape(table.shape[::-1]).T if spread else table
+    return spread_out(table) if spread else table
+
+
+def spread_out(table):
+    """The same rounds, dealt out so that each row's span the whole time, as `spread` has them."""
+    return table.reshape(table.shape[::-1]).T
 
 
 def _in_100(outcomes):

@@ -113,7 +113,7 @@ def test_real_runs_reproduce_the_exact_claims_and_the_rest_name_their_command(pq
         for claim, expected in {
             "388 times": "| reproduced |",
             "outgrows a packet": "| reproduced |",
-            "stays within one packet": "| differs | Ours: Ed25519, payload 8 B, message size: 520 B",
+            "stays within one packet": "| differs | Ours: Ed25519, payload 8 B, message size: 520",
             "Setup sends 548%": "| not measured | ` pqlab run matrix-study `",
             "times of ML-KEM at 240": "| not testable here | It needs a real board.",
         }.items():

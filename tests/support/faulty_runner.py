@@ -7,7 +7,8 @@ import sys
 import time
 
 NAMES = ["Fine", "Wrong-Secret", "Crashes", "Hangs", "Rubbish", "Unchecked", "Stutters"]
-NAMES += ["Negative", "Refuses", "Crashes-Later"]
+NAMES += ["Negative", "Refuses", "Crashes-Later", "Slow-Starter"]
+called = set()
 
 
 def measure(request):
@@ -25,9 +26,15 @@ def measure(request):
     check = {"what": "secrets agree", "expected": "aa", "actual": "aa"}
     # The process id as the value shows which process took a sample.
     values = [-1 if name == "Negative" else os.getpid()] * request["samples"]
+    elapsed = 10_000 * (request["samples"] + request["warmup"])
+    if name == "Slow-Starter":
+        set_up = 0 if name in called else 80_000_000
+        values = [10_000 + set_up * (not request["warmup"]), *[10_000] * (len(values) - 1)]
+        elapsed += set_up
+    called.add(name)
     return {
         "id": request["id"] - (name == "Stutters"),
-        "elapsed_ns": 10_000 * (request["samples"] + request["warmup"]),
+        "elapsed_ns": elapsed,
         "series": [{"metric": request["operation"], "unit": "ns", "values": values}],
         "checks": {"Unchecked": [], "Wrong-Secret": [check | {"actual": "bb"}]}.get(name, [check]),
     }

@@ -66,3 +66,18 @@ def test_efficiency_cores_are_avoided_and_make_another_testbed(tmp_path, monkeyp
     monkeypatch.setattr(host, "_CPUS", tmp_path)
     assert host.fastest([2, 1, 0]) == [1, 0]
     assert host.probe([2]).hardware.testbed() != host.probe([0, 2]).hardware.testbed()
+
+
+def test_compared_cases_of_about_one_cost_get_the_same_slices_and_others_their_own():
+    cases = [case(0), case(1), case(2), case(3, group=3)]
+    costs = {
+        (index, name): cost
+        for index, cost in enumerate((50_000, 60_000, 500_000, 60_000))
+        for name in ("sign", "verify")
+    }
+    slices = order.interleave(cases, costs, random.Random(0))
+    twin, other, slow, apart = (
+        [piece.samples for piece in slices if piece.case is each] for each in cases
+    )
+    assert twin == other
+    assert sum(slow) < sum(apart) < sum(twin)

@@ -60,3 +60,10 @@ def test_the_manuals_runner_conforms_and_measures(pqlab):
 def test_the_doctor_names_a_runner_that_does_not_start(pqlab):
     pqlab.environment["PQLAB_RUNNERS"] = "absent"
     assert "absent does not work: cannot start it" in pqlab("doctor", status=1).stdout
+
+
+def test_a_slow_first_call_in_each_process_is_never_timed(pqlab):
+    pqlab.environment["PQLAB_RUNNERS"] = str(FAULTY)
+    matrix = {"algorithm": "Slow-Starter"}
+    found = pqlab.run(workload="kem", matrix=matrix, rounds=4, block_time="100us")
+    assert {result["mean"] for result in found["results"]} == {10_000}

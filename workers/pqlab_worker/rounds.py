@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import random
 import statistics
 from collections import defaultdict
@@ -23,6 +24,8 @@ from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
 
 # A label for seeds. No real round has this number.
 _REHEARSAL = -1
+# A first call that takes longer than this is taken to be slow, and not merely first.
+_LONGEST_SET_UP_NS = 500_000_000
 # Extras, such as peak memory, hardly vary. This many rounds are enough for an interval.
 _ROUNDS_WITH_EXTRAS = 5
 
@@ -97,8 +100,8 @@ class Bench:
                 self._notes[case.index] = CaseNote(case=case.index, details=taken[0][1].details)
                 self._learn_costs(taken)
                 # The first call was cold, and may have included set-up.
-                again = [Slice(case, p.operation, 1, 2) for p, m in taken if _fast(m.elapsed_ns)]
-                self._learn_costs(self._take(again * 2, _REHEARSAL) or [])
+                again = [each for piece, said in taken for each in _retakes(piece, said.elapsed_ns)]
+                self._learn_costs(self._take(again, _REHEARSAL) or [])
                 if not again:
                     self._close_runners()  # no last slice told it to let go of the case
             able = [c for c in self._alive(self._lease.cases) if self._has(c, "exchange")]
@@ -263,7 +266,12 @@ class Bench:
         for piece, answer in taken:
             cost = answer.elapsed_ns / (piece.warmup + piece.samples)
             seen[piece.case.index, piece.operation.name].append(cost)
-        self._costs |= {key: statistics.median_low(costs) for key, costs in seen.items()}
+        for key, costs in seen.items():
+            # What was once fast keeps its warm-up. Without it, a slow first call in each new
+            # process would be timed, and would go on making it look slow.
+            was_fast = self._costs.get(key, order.SLOW_NS) < order.SLOW_NS
+            ceiling = order.SLOW_NS - 1 if was_fast else math.inf
+            self._costs[key] = min(statistics.median_low(costs), ceiling)
 
     def _blocks(self, taken: Taken) -> Iterator[Block]:
         by_case = defaultdict(list)
@@ -317,5 +325,7 @@ class Bench:
             process.close()
 
 
-def _fast(elapsed_ns: int) -> bool:
-    return elapsed_ns < order.SLOW_NS
+def _retakes(first: Slice, elapsed_ns: int) -> list[Slice]:
+    if elapsed_ns < order.SLOW_NS:
+        return [Slice(first.case, first.operation, 1, 2)] * 2
+    return [first] if elapsed_ns < _LONGEST_SET_UP_NS else []

@@ -74,6 +74,14 @@ def verdict(interval: Interval | None, p: float | None, higher: bool) -> Verdict
     return "higher" if higher else "lower"
 
 
+def smallest_resolved(interval: Interval, rounds: int) -> float:
+    """The relative difference that would get its verdict 9 times in 10, at this precision."""
+    half, critical = (interval[1] - interval[0]) / 2, t_critical(rounds - 1)
+    error = half / critical
+    # It must be significant, and its interval must also reach past the margin.
+    return max(half, MARGIN - half) + float(special.stdtrit(rounds - 1, 0.9)) * error
+
+
 def exact_verdict(difference: float) -> Verdict:
     return "same" if difference == 0 else "higher" if difference > 0 else "lower"
 

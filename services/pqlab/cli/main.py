@@ -238,11 +238,18 @@ def doctor(
     runner: Annotated[
         Path | None, typer.Option(help="Put this runner through the conformance test instead.")
     ] = None,
+    noise: Annotated[
+        bool, typer.Option("--noise", help="Measure the smallest difference that shows instead.")
+    ] = False,
     server: Server = None,
 ) -> None:
     """Say what is missing and how to get it."""
     from . import doctor
 
+    if noise:
+        from .noise import findings
+
+        raise typer.Exit(doctor.report(findings(server)))
     raise typer.Exit(doctor.report(doctor.conform(runner) if runner else doctor.examine(server)))
 
 

@@ -118,9 +118,13 @@ def _print_previews(previews: list[Preview], form: str) -> None:
             output.show(terminal.render_preview(preview))
 
 
-def _run_one(
-    client: Client, spec: ExperimentSpec, printer: output.ResultPrinter, gate: dict[str, str]
-) -> int:
+class _Cancelled(KeyboardInterrupt):
+    def __init__(self, experiment_id: str) -> None:
+        self.experiment_id = experiment_id
+
+
+def to_its_end(client: Client, spec: ExperimentSpec) -> Experiment:
+    """Submits it and shows its progress. An interrupt cancels it, and is raised again."""
     key = {"Idempotency-Key": secrets.token_hex(16)}
 
     def submit() -> Experiment:
@@ -128,14 +132,23 @@ def _run_one(
         return Experiment.model_validate_json(response.content)
 
     try:
-        ended = _watch(client, _patiently(submit))
+        return _watch(client, _patiently(submit))
     except KeyboardInterrupt:
         # The key finds the experiment, even if the interrupt came before its id did.
         experiment_id = submit().id
         with suppress(RefusedError):  # it ended just then
             client.send("POST", f"/experiments/{experiment_id}/cancel")
         print(f"interrupted; `pqlab show {experiment_id}` has the finished rounds", file=sys.stderr)
-        print_results(client, experiment_id, printer)
+        raise _Cancelled(experiment_id) from None
+
+
+def _run_one(
+    client: Client, spec: ExperimentSpec, printer: output.ResultPrinter, gate: dict[str, str]
+) -> int:
+    try:
+        ended = to_its_end(client, spec)
+    except _Cancelled as cancelled:
+        print_results(client, cancelled.experiment_id, printer)
         return exits.INTERRUPTED
     status = _patiently(lambda: print_results(client, ended.id, printer))
     if gate or printer.form == "markdown":

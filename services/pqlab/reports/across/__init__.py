@@ -79,8 +79,7 @@ def _report(control: ControlPlane, title: str, algorithms: Sequence[Algorithm]) 
     experiments = list({p.measured.experiment.id: p.measured.experiment for p in pairs}.values())
     sections = []
     if pairs:
-        several = len(algorithms) > 1
-        blocks: list[Block] = [_figure(title, weighings, several), _cases(weighings)]
+        blocks: list[Block] = [_figure(title, weighings), _cases(weighings)]
         sections.append(Section(title="Against classical", blocks=[*blocks, _values(weighings)]))
     return Report(
         title=title,
@@ -152,19 +151,21 @@ def _rival(pair: Pair) -> str:
     return f"{level} Olm" if factor == "mode" else str(level)
 
 
-def _figure(title: str, weighings: Sequence[_Weighing], several: bool) -> Figure:
-    rows, dots = [], []
-    for each in weighings:
-        place = each.place if several else each.setting.name[0].upper() + each.setting.name[1:]
-        if not each.pairs:
-            rows.append(f"{place}: not measured")
-        for pair in each.pairs:
-            for cost in pair.costs():
-                rows.append(f"{place}: {cost.name}")
-                dots.append(cost.mark(rows[-1], _resource(cost)))
-    axis = Axis("Cost over that of the classical baseline", "times", log=True)
+def _figure(title: str, weighings: Sequence[_Weighing]) -> Figure:
+    dots = [
+        cost.mark(cost.name, _resource(cost), each.place)
+        for each in weighings
+        for pair in each.pairs
+        for cost in pair.costs()
+    ]
     spec = plots.dots(
-        dots, axis, legend="Cost in", rules={1: "classical"}, rows=marks.distinct(rows)
+        dots,
+        Axis("Cost over that of the classical baseline", "times", log=True),
+        legend="Cost in",
+        rules={1: ""},
+        stacked=True,
+        panels=[each.place for each in weighings],
+        gaps={each.place: "not measured" for each in weighings if not each.pairs},
     )
     return marks.figure(
         "across",
@@ -205,7 +206,7 @@ def _values(weighings: Sequence[_Weighing]) -> Table:
             f"{each.place}: {cost.name}",
             wording.cell(cost.result),
             wording.cell(cost.baseline),
-            numbers.ratio(cost.ratio, cost.mark("", "").interval),
+            numbers.ratio(cost.ratio, cost.mark().interval),
             cost.result.source,
         ]
         for each, cost in costs

@@ -31,12 +31,12 @@ class Cost:
             return self.comparison.ratio
         return evidence.value(self.result) / evidence.value(self.baseline)
 
-    def mark(self, label: str, series: str) -> Mark:
+    def mark(self, label: str = "", series: str = "", panel: str = "") -> Mark:
         exact = self.result.exact and self.baseline.exact
         interval = self.comparison.ci if self.comparison and not exact else None
         doubts = [*self.result.warnings, *self.baseline.warnings]
         distinct = list({each.message: each for each in doubts}.values())
-        return Mark(self.ratio, self.result.source, interval, exact, distinct, label, series)
+        return Mark(self.ratio, self.result.source, interval, exact, distinct, label, series, panel)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
-"""The ways of putting our figures beside a claim's. Each raises MissingError if it lacks one."""
+"""The ways of putting our figures beside a claim's. Each raises MissingError if it lacks one.
+
+SciPy's statistics are imported where they are used, since every command would wait for them.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from pqlab.reports import numbers, wording
 from pqlab.reports.evidence import paired, value
@@ -103,6 +105,8 @@ def places(claim: Claim, sheet: Sheet) -> Lines:
 
 
 def most_balanced(claim: Claim, sheet: Sheet) -> Lines:
+    from scipy import stats
+
     fields = [_field(sheet, metric, 0) for metric in _KEM_METRICS]
     ranks = np.mean([stats.rankdata([*map(value, field.values())]) for field in fields], axis=0)
     mean_rank = dict(zip(fields[0], map(float, ranks), strict=True))
@@ -115,6 +119,8 @@ def most_balanced(claim: Claim, sheet: Sheet) -> Lines:
 
 
 def same_order(claim: Claim, sheet: Sheet) -> Lines:
+    from scipy import stats
+
     least = claim.figures[0]["at_least"]
     for metric in _KEM_METRICS:
         first = _field(sheet, metric, 0)
@@ -147,7 +153,7 @@ def linear_in_length(claim: Claim, sheet: Sheet) -> Lines:
         for signature in ("RSA-2048", "Ed25519"):
             case: Case = {"language": language, "signature": signature}
             totals = [sheet.get("total", case | {"length": length}) for length in lengths]
-            fit = float(stats.linregress(lengths, [*map(value, totals)]).rvalue ** 2)
+            fit = float(np.corrcoef(lengths, [*map(value, totals)])[0, 1] ** 2)
             label = f"R² of {_label(case)}"
             yield Line(label, fit, "ratio", fit >= least, totals, None, f"{least} or more")
 

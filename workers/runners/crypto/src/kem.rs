@@ -59,5 +59,6 @@ pub fn by_name(name: &str) -> Result<Box<dyn Kem>> {
         .or_else(|| oaep::by_name(name))
         .or_else(|| hybrid::by_name(name))
         .or_else(|| liboqs::kem::by_name(name))
+        .inspect(|found| crate::random::prime_for(&found.origin()))
         .ok_or_else(|| anyhow!("no KEM is called {name}"))
 }

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::Origin;
+
 thread_local! {
     static GENERATOR: RefCell<ChaCha8Rng> = RefCell::new(from_entropy());
 }
@@ -22,6 +24,14 @@ pub fn bytes(length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];
     fill(&mut bytes);
     bytes
+}
+
+/// aws-lc gathers entropy at its first draw, for tens of milliseconds. That must be over before
+/// an algorithm of its own is timed, and is wasted on any other.
+pub(crate) fn prime_for(origin: &Origin) {
+    if origin.library.contains("aws-lc") {
+        from_entropy();
+    }
 }
 
 fn from_entropy() -> ChaCha8Rng {

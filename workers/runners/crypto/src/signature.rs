@@ -60,5 +60,6 @@ pub fn by_name(name: &str) -> Result<Box<dyn Scheme>> {
         .or_else(|| pss::by_name(name))
         .or_else(|| liboqs::signature::by_name(name))
         .or_else(|| hybrid_signature::by_name(name))
+        .inspect(|found| crate::random::prime_for(&found.origin()))
         .ok_or_else(|| anyhow!("no signature scheme is called {name}"))
 }

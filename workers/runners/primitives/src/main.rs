@@ -53,7 +53,6 @@ impl Runner for Primitives {
 
     fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>> {
         let Factors { algorithm, message_size } = case.factors()?;
-        // Also makes aws-lc gather its entropy, which must not happen inside a timer.
         pqlab_crypto::random::reseed(case.round_seed);
         Ok(match case.workload.as_str() {
             "kem" => Box::new(kem::KemBench::new(pqlab_crypto::kem::by_name(&algorithm)?)),

@@ -1,0 +1,38 @@
+"""`doctor --noise`: compares the machine with itself."""
+
+from collections.abc import Iterator
+
+from pqlab.analysis import paired
+from pqlab.experiments import reading
+from pqlab.workloads import presets
+from pqlab_spec.results import Results
+
+from . import running
+from .connection import connect
+from .doctor import Finding
+
+
+def findings(server: str | None) -> Iterator[Finding]:
+    advice = {}
+    with connect(server, needs_catalog=True) as client:
+        for spec in reading.read(presets.text("noise").encode()):
+            ended = running.to_its_end(client, spec)
+            answer = client.send("GET", f"/experiments/{ended.id}/results")
+            results = Results.model_validate_json(answer.content)
+            yield from (Finding("missing", each.reason) for each in results.failures)
+            for each in (each for each in results.comparisons if each.unit == "ns"):
+                what = f"{each.case['algorithm']} {each.metric}"
+                if each.ci is None:
+                    yield Finding("note", f"{what}: too noisy to resolve any difference")
+                    continue
+                smallest = paired.smallest_resolved(each.ci, spec.rounds)
+                yield Finding("ok", f"{what}: a difference of {smallest:.1%} or more is found")
+                if each.verdict in ("lower", "higher"):
+                    yield Finding("note", f"{what} differed from itself, as 1 in 20 may by chance")
+                advice |= {doubt.kind: f"{doubt.message} {doubt.advice}" for doubt in each.warnings}
+    yield from (Finding("note", text) for text in advice.values())
+    yield Finding(
+        "note",
+        f"that is 9 times in 10, within one experiment of {spec.rounds} rounds; more rounds find "
+        f"less, down to the {paired.MARGIN:.0%} within which pqlab says `same`",
+    )
