@@ -103,6 +103,8 @@ def _weigh(control: ControlPlane, algorithm: Algorithm, setting: Setting) -> _We
         try:
             plan.make(ExperimentSpec.model_validate(aimed), known)
         except BadInputError as error:
+            if error.mistakes[0].field == "workload":
+                continue  # the command itself will say what this pool lacks
             # The nearest name that the workload does have would be no remedy.
             reason = error.mistakes[0].message
             refusals.append("no runner has it there" if reason.startswith("unknown") else reason)

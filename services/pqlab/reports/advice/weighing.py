@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pqlab.reports import evidence, wording
 from pqlab.reports.evidence import Measurement
 from pqlab.workloads.kemtls.factors import LINKS, Link
+from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.advice import Option, Question
 from pqlab_spec.catalog import Algorithm
 from pqlab_spec.common import Source
@@ -94,8 +95,14 @@ def _delay(link: Link, round_trips: float, size: float) -> float:
 
 
 def _name(use: Use, measured: Measurement) -> str:
-    case = measured.case
-    factors = (*use.algorithm_factors, *use.also_chosen)
+    """A default implementation or form of key goes without saying."""
+    case, declared = measured.case, WORKLOADS[use.workload].factors
+    implied = {
+        name
+        for name in ("implementation", "key_form")
+        if name in declared and case.get(name) == declared[name].default_for(case)
+    }
+    factors = (name for name in (*use.algorithm_factors, *use.also_chosen) if name not in implied)
     return ", ".join(wording.level(name, case[name]) for name in factors if case.get(name))
 
 

@@ -61,7 +61,7 @@ def _report(judged: Sequence[tuple[Study, list[Judgement]]]) -> Report:
     sections = [_section(study, judgements) for study, judgements in judged]
     if any(each.verdict == "not measured" for each in everything):
         blocks: list[Block] = [
-            "This measures what is missing, in few rounds. The preset `reproduce` takes them all.",
+            "This measures what is missing, in few rounds. The preset reproduce takes them all.",
             Command(command="pqlab run reproduce-quick"),
         ]
         sections.insert(0, Section(title="Gaps", blocks=blocks))

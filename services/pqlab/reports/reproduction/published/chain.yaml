@@ -135,7 +135,7 @@ claims:
       - {case: {signature: Ed25519}, of: [verify], share: [0.5, 1]}
     if_differs: >-
       The study's programs check one link at each process, so with RSA signing dominates, as in its
-      Table 1. Its model checks every link, which `verify: all` measures.
+      Table 1. Its model checks every link, which pqlab does by default.
   - says: Verifying is cheaper than signing.
     cited: text
     test: It is under half of the total, for both signatures.
