@@ -6,6 +6,7 @@ NATIVE := $(BIN)/python -m tools.native
 
 build: .venv/installed
 	@tools/install-compilers.sh
+	@tools/install-emulators.sh
 	$(NATIVE)
 	@$(BIN)/python -m compileall -q api-spec migrations services workers/pqlab_worker
 

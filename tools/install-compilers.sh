@@ -39,3 +39,9 @@ for step in install_go install_chain_libraries; do
     echo "going on without it" >&2
   fi
 done
+
+# For the firmware, about 1.2 GB. `make demo` needs none of it.
+if [ "${1:-}" != available ]; then
+  apt_install gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf \
+    gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
+fi

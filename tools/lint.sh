@@ -26,6 +26,9 @@ git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror \
   --style=file:workers/runners/chain-cpp/.clang-format
 python -m tools.native cpp lint
 
+git ls-files -z 'firmware-agent/*.[ch]' | xargs -0 clang-format --dry-run --Werror
+python -m tools.native firmware lint
+
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
 git ls-files -z 'tests/*.c' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
 for example in charts/pqlab/examples/*.yaml; do

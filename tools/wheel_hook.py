@@ -1,4 +1,4 @@
-"""Compiles the runners into the wheel, so that every way of installing gives a working product."""
+"""Compiles the runners and firmware into the wheel, so that every way of installing works."""
 
 import sys
 import sysconfig
@@ -14,12 +14,15 @@ class RunnersHook(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             return  # `make build` puts a checkout's runners in place
         sys.path.insert(0, self.root)
-        from tools.native import runners
+        from tools.native import firmware, runners
 
         # Not the checkout's bundle, which may hold runners of another commit.
         self._built = tempfile.TemporaryDirectory()
-        runners.build_all(Path(self._built.name))
-        build_data["force_include"][self._built.name] = "pqlab_worker/bin"
+        for package, parts in (("pqlab_worker", runners), ("pqlab_agent", firmware)):
+            folder = Path(self._built.name, package)
+            folder.mkdir()
+            parts.build_all(folder)
+            build_data["force_include"][str(folder)] = f"{package}/bin"
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data["tag"] = f"py3-none-{platform}"
         build_data["pure_python"] = False

@@ -21,6 +21,7 @@ from . import frames
 PROTOCOL = 1
 MAX_MESSAGES = 64
 MAX_MESSAGE_BYTES = 1024
+_SESSION_STACK = 1024  # as in firmware/core/channel.c
 # A locally administered prefix, which no chip has: pqlab's emulators give it to their boards.
 EMULATED_PREFIX = "02:70:71"
 
@@ -143,6 +144,20 @@ class Build(BaseModel):
                 f"and the firmware can give it {self.stack:,} B"
             )
         return None
+
+    def channel_refusal(self, name: str, implementation: str, signature: str | None) -> str | None:
+        """As `refusal`, for a channel, whose stack holds both algorithms'."""
+        wanted = [(name, implementation), *([(signature, "pqclean")] if signature else [])]
+        if reason := next(filter(None, (self.refusal(*each) for each in wanted)), None):
+            return reason
+        held = (a.stack for a in self.algorithms if (a.name, a.implementation) in wanted)
+        if (stack := _SESSION_STACK + sum(held)) <= self.stack:
+            return None
+        return (
+            f"a channel of {' and '.join(each for each, _ in wanted)} is too large for the "
+            f"{self.chip}: it needs {stack:,} B of stack, and the firmware can give it "
+            f"{self.stack:,} B"
+        )
 
 
 class _Answer(BaseModel):
@@ -270,7 +285,7 @@ class Evaluated(_Answer):
 
 
 class Fault(_Answer):
-    """After `crash` or `stack_overflow`, reset the board. After the others it carries on."""
+    """Reset the board after `crash`, `stack_overflow`, `heap_exhausted` or `failed`."""
 
     type: Literal["fault"]
     kind: Literal[

@@ -1,11 +1,13 @@
-"""`python -m tools.native` builds every runner, or fails; with `available`, those that it can.
+"""`python -m tools.native` builds every runner and firmware image, or fails.
 
-With `cargo ARGS` or `go ARGS` it runs that tool, and with `cpp lint` or `cpp test` those checks.
+With `available` it builds the runners that it can, and with `firmware` only the images. With
+`cargo ARGS` or `go ARGS` it runs that tool, and with `cpp lint`, `cpp test` or `firmware lint`
+those checks.
 """
 
 import sys
 
-from . import cpp, go, runners, rust
+from . import cpp, firmware, go, runners, rust
 
 match sys.argv[1:]:
     case ["cargo", *arguments]:
@@ -16,9 +18,14 @@ match sys.argv[1:]:
         sys.exit(cpp.lint())
     case ["cpp", "test"]:
         sys.exit(cpp.test())
+    case ["firmware"]:
+        sys.exit(1 if firmware.build_all(firmware.BUNDLE) else 0)
+    case ["firmware", "lint"]:
+        sys.exit(firmware.lint())
     case ["available"]:
         runners.build_all(runners.BUNDLE)
     case []:
-        sys.exit(1 if runners.build_all(runners.BUNDLE) else 0)
+        left_out = runners.build_all(runners.BUNDLE) + firmware.build_all(firmware.BUNDLE)
+        sys.exit(1 if left_out else 0)
     case _:
         sys.exit(__doc__)

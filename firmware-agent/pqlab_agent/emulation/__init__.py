@@ -4,6 +4,7 @@ from ..images import Image
 from ..messages import Chip
 from . import programs
 from .base import Emulator, EmulatorError, PowerTrace
+from .qemu import Qemu
 
 __all__ = ["BOARDS", "Emulator", "EmulatorError", "PowerTrace", "missing", "start"]
 
@@ -18,7 +19,7 @@ def missing(chip: str) -> str | None:
     """What this chip's emulator lacks and how to get it, or None if it can start."""
     if chip not in BOARDS.values():
         return f"pqlab has no emulator for the {chip}"
-    program = programs.QEMU if chip == "rv32" else programs.RENODE
+    program = programs.for_chip(chip)
     if programs.find(program):
         return None
     return f"{program} is not installed: {programs.REMEDIES[program]}"
@@ -28,4 +29,6 @@ def start(image: Image, *, pair: bool = False) -> Emulator:
     """Runs the image on one board, or on a wired pair. Either board of a pair also works alone."""
     if reason := missing(image.build.chip):
         raise EmulatorError(reason)
-    raise EmulatorError(f"the {image.build.chip} cannot be emulated yet")
+    program = programs.find(programs.for_chip(image.build.chip))
+    assert program
+    return Qemu(program, image, 2 if pair else 1)

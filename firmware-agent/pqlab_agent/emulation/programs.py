@@ -12,6 +12,10 @@ REMEDIES = {
 }
 
 
+def for_chip(chip: str) -> str:
+    return QEMU if chip == "rv32" else RENODE
+
+
 def find(program: str) -> Path | None:
     """In the build cache, where `make build` installs it, or else on PATH."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

@@ -1,0 +1,42 @@
+// mbedTLS in the bare-metal images. ESP-IDF configures its own.
+#pragma once
+
+#include "pqlab_heap.h"
+
+#define MBEDTLS_PLATFORM_C
+#define MBEDTLS_PLATFORM_MEMORY
+#define MBEDTLS_PLATFORM_CALLOC_MACRO pqlab_calloc
+#define MBEDTLS_PLATFORM_FREE_MACRO pqlab_free
+#define MBEDTLS_PLATFORM_ZEROIZE_ALT
+
+#define MBEDTLS_BIGNUM_C
+#ifdef __XTENSA__
+#define MBEDTLS_NO_UDBL_DIVISION  // the compiler's library has no fast 64-bit division
+#endif
+
+// As in the study.
+#define MBEDTLS_ECP_NIST_OPTIM
+#define MBEDTLS_ECP_FIXED_POINT_OPTIM 0
+
+#define MBEDTLS_ECP_C
+#define MBEDTLS_ECP_DP_SECP256R1_ENABLED
+#define MBEDTLS_ECP_DP_SECP384R1_ENABLED
+#define MBEDTLS_ECP_DP_SECP521R1_ENABLED
+#define MBEDTLS_ECP_DP_CURVE25519_ENABLED
+#define MBEDTLS_ECDH_C
+#define MBEDTLS_ECDSA_C
+#define MBEDTLS_ASN1_PARSE_C
+#define MBEDTLS_ASN1_WRITE_C
+
+#define MBEDTLS_RSA_C
+#define MBEDTLS_GENPRIME
+#define MBEDTLS_PKCS1_V21
+#define MBEDTLS_OID_C
+
+#define MBEDTLS_MD_C
+#define MBEDTLS_SHA256_C
+#define MBEDTLS_HKDF_C
+#define MBEDTLS_AES_C
+#define MBEDTLS_AES_ROM_TABLES
+#define MBEDTLS_CIPHER_MODE_CTR
+#define MBEDTLS_BLOCK_CIPHER_NO_DECRYPT

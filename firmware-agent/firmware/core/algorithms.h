@@ -1,0 +1,86 @@
+// Every algorithm of the firmware, and the one sample that each knows how to run.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Name, implementation, kind, the stack that it must be given, its trial, and its parameters.
+// The stack is the most that any bundled image uses, with a margin; a test keeps it so.
+// clang-format off
+#define ALGORITHMS(FIRST, NEXT) \
+  FIRST("ML-KEM-512", "pqclean", kem, 15360, try_kem, .lattice = &pqclean_mlkem512) \
+  NEXT("ML-KEM-768", "pqclean", kem, 22528, try_kem, .lattice = &pqclean_mlkem768) \
+  NEXT("ML-KEM-1024", "pqclean", kem, 30720, try_kem, .lattice = &pqclean_mlkem1024) \
+  NEXT("ML-KEM-512", "mlkem-native", kem, 17408, try_kem, .lattice = &native_mlkem512) \
+  NEXT("ML-KEM-768", "mlkem-native", kem, 24576, try_kem, .lattice = &native_mlkem768) \
+  NEXT("ML-KEM-1024", "mlkem-native", kem, 32768, try_kem, .lattice = &native_mlkem1024) \
+  NEXT("P-256", "mbedtls", kem, 4096, try_ecdh, .curve = MBEDTLS_ECP_DP_SECP256R1) \
+  NEXT("P-384", "mbedtls", kem, 4096, try_ecdh, .curve = MBEDTLS_ECP_DP_SECP384R1) \
+  NEXT("P-521", "mbedtls", kem, 4096, try_ecdh, .curve = MBEDTLS_ECP_DP_SECP521R1) \
+  NEXT("X25519", "mbedtls", kem, 4096, try_ecdh, .curve = MBEDTLS_ECP_DP_CURVE25519) \
+  NEXT("RSA-3072", "mbedtls", kem, 5120, try_rsa, .bits = 3072) \
+  NEXT("RSA-7680", "mbedtls", kem, 6144, try_rsa, .bits = 7680) \
+  NEXT("ML-DSA-44", "pqclean", signature, 61440, try_mldsa, .lattice = &pqclean_mldsa44) \
+  NEXT("ML-DSA-65", "pqclean", signature, 92160, try_mldsa, .lattice = &pqclean_mldsa65) \
+  NEXT("ML-DSA-87", "pqclean", signature, 138240, try_mldsa, .lattice = &pqclean_mldsa87) \
+  NEXT("ECDSA-P-256", "mbedtls", signature, 4096, try_ecdsa, .curve = MBEDTLS_ECP_DP_SECP256R1) \
+  NEXT("ECDSA-P-384", "mbedtls", signature, 4096, try_ecdsa, .curve = MBEDTLS_ECP_DP_SECP384R1) \
+  NEXT("ECDSA-P-521", "mbedtls", signature, 4096, try_ecdsa, .curve = MBEDTLS_ECP_DP_SECP521R1)
+// clang-format on
+
+enum { SECRET_BYTES = 32, MAX_SECRET_BYTES = 66, PHASES = 3 };
+
+// An ML-KEM or ML-DSA parameter set. The other one's functions are NULL.
+typedef struct {
+  size_t public_bytes, secret_bytes, output_bytes;
+  int (*kem_keygen)(uint8_t *public_key, uint8_t *secret_key, const uint8_t *coins);
+  int (*encaps)(uint8_t *output, uint8_t *secret, const uint8_t *public_key, const uint8_t *coins);
+  int (*decaps)(uint8_t *secret, const uint8_t *output, const uint8_t *secret_key);
+  int (*signature_keygen)(uint8_t *public_key, uint8_t *secret_key);
+  int (*sign)(uint8_t *output, size_t *output_bytes, const uint8_t *message, size_t message_bytes,
+              const uint8_t *context, size_t context_bytes, const uint8_t *secret_key);
+  int (*verify)(const uint8_t *output, size_t output_bytes, const uint8_t *message,
+                size_t message_bytes, const uint8_t *context, size_t context_bytes,
+                const uint8_t *public_key);
+} Lattice;
+
+typedef struct Trial Trial;
+
+typedef struct {
+  const char *name, *implementation;
+  bool signs;
+  size_t stack;
+  void (*run)(Trial *trial);
+  const Lattice *lattice;
+  int curve;
+  unsigned bits;
+} Algorithm;
+
+typedef enum { PUBLIC_KEY, SECRET_KEY, OUTPUT, REVEALED_PARTS } RevealedPart;
+
+struct Trial {
+  const Algorithm *algorithm;
+  uint64_t counts[PHASES];
+  size_t buffer_bytes;
+  uint8_t expected[MAX_SECRET_BYTES], actual[MAX_SECRET_BYTES];
+  size_t secret_bytes;
+  // If not NULL, room for a copy of the keys and the output, one after the other.
+  uint8_t *revealed;
+  size_t revealed_bytes[REVEALED_PARTS];
+};
+
+// The algorithm that these fields of the request name. With no second, any implementation.
+const Algorithm *algorithm_of_request(const char *name_field, const char *implementation_field);
+void require_stack(const char *name, size_t bytes);
+
+// Where to copy a part. Parts must be asked for in order.
+uint8_t *trial_reveal(Trial *trial, RevealedPart part, size_t length);
+
+// As in the study, each keeps its key buffers on the stack.
+void try_kem(Trial *trial), try_mldsa(Trial *trial);
+void try_ecdh(Trial *trial), try_ecdsa(Trial *trial), try_rsa(Trial *trial);
+
+extern const Lattice pqclean_mlkem512, pqclean_mlkem768, pqclean_mlkem1024;
+extern const Lattice native_mlkem512, native_mlkem768, native_mlkem1024;
+extern const Lattice pqclean_mldsa44, pqclean_mldsa65, pqclean_mldsa87;

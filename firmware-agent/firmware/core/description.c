@@ -1,0 +1,60 @@
+// What an image says of itself. The build defines the PQLAB_ macros for each image.
+#include <mbedtls/build_info.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "algorithms.h"
+#include "board.h"
+#include "footprint.h"
+#include "handlers.h"
+#include "ina226.h"
+#include "messages.h"
+
+#define QUOTE(x) #x
+#define DIGITS(x) QUOTE(x)
+// clang-format off
+#define FIRST(NAME, IMPLEMENTATION, KIND, STACK, ...) \
+  "{\"name\":\"" NAME "\",\"implementation\":\"" IMPLEMENTATION "\"," \
+  "\"kind\":\"" #KIND "\",\"stack\":" #STACK "}"
+#define NEXT(...) "," FIRST(__VA_ARGS__)
+
+// pqlab_agent/images.py finds this in the file by its first word.
+static const char description[] = "PQLAB-BUILD:{"
+  "\"protocol\":1,"
+  "\"chip\":\"" PQLAB_CHIP "\","
+  "\"platform\":\"" PQLAB_PLATFORM "\","
+  "\"compiler\":\"" PQLAB_COMPILER " " __VERSION__ "\","
+  "\"flags\":\"" PQLAB_FLAGS "\","
+  "\"optimization\":\"" PQLAB_OPTIMIZATION "\","
+  "\"acceleration\":\"" PQLAB_ACCELERATION "\","
+  "\"libraries\":{"
+    "\"pqclean\":\"" PQLAB_PQCLEAN "\","
+    "\"mlkem-native\":\"" PQLAB_MLKEM_NATIVE "\","
+    "\"mbedtls\":\"" MBEDTLS_VERSION_STRING "\"},"
+  "\"stack\":" DIGITS(PQLAB_STACK_ROOM) ","
+  "\"algorithms\":[" ALGORITHMS(FIRST, NEXT) "]}";
+// clang-format on
+
+const size_t pqlab_stack_room = PQLAB_STACK_ROOM;
+
+void handle_hello(void) {
+  // Volatile, or the compiler might keep only the part after the first word.
+  const char *volatile whole = description;
+  bool sensor = ina226_present();
+  unsigned revision = (unsigned)board_revision();
+  uint8_t id[6];
+  board_chip_id(id);
+  char text[24];
+
+  answer_begin("identity");
+  snprintf(text, sizeof text, "%02x:%02x:%02x:%02x:%02x:%02x", id[0], id[1], id[2], id[3], id[4],
+           id[5]);
+  answer_text("chip_id", text);
+  snprintf(text, sizeof text, "v%u.%u", revision / 100, revision % 100);
+  answer_text("revision", text);
+  answer_number("clock_hz", board_mhz() * 1000000u);
+  answer_json("sensor", sensor ? "true" : "false");
+  answer_text("hash", board_hash());
+  answer_json("build", strchr(whole, '{'));
+  answer_end();
+}
