@@ -16,7 +16,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "api-spec"
 
 
 def documents() -> dict[str, dict[str, Any]]:
-    requests = runner.Describe | runner.Measure | runner.Exchange
+    requests = runner.Describe | runner.Survey | runner.Measure | runner.Exchange
     answers = runner.Description | runner.Measured | runner.Exchanged | runner.Refusal
     return {
         "openapi.json": app.create(None).openapi(),

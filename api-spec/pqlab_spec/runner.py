@@ -16,6 +16,12 @@ class Describe(BaseModel):
     op: Literal["describe"] = "describe"
 
 
+class Survey(BaseModel):
+    """As `describe`, after looking at each port. Only a runner that lists ports is asked."""
+
+    op: Literal["survey"] = "survey"
+
+
 class Offer(Request):
     """Cases of a workload. A factor that is not named may have any level."""
 

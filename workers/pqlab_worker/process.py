@@ -33,15 +33,20 @@ class Answers:
 
 class RunnerProcess:
     def __init__(
-        self, command: Sequence[str], environment: Mapping[str, str] | None = None
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        *,
+        heard: bool = False,
     ) -> None:
+        """A runner that is `heard` shares our standard error. Others' is shown if they die."""
         self._errors = _file_for_errors()
         inherited = {name: value for name, value in os.environ.items() if name != "PQLAB_TOKEN"}
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._errors,
+            stderr=None if heard else self._errors,
             env=inherited | dict(environment or {}),
             start_new_session=True,
         )

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Callable
 
-from pqlab_spec.runner import Board, Description
+from pqlab_spec.runner import Board, Description, Survey
 
 from . import answers
 from .process import RunnerProcess
-from .runners import DESCRIBE, Runner
+from .runners import Runner
 
-# Describing a board that was just plugged in may include saving its flash and writing a new one.
-_DESCRIBE_TIMEOUT = 1800
+_SURVEY = Survey().model_dump_json().encode()
+# Surveying a board that was just plugged in may include saving its flash and writing a new one.
+_SURVEY_TIMEOUT = 1800
 _EXIT_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ class Residents:
         if runner in self._processes and self._processes[runner].owes_answers:
             self.end(runner)
         if runner not in self._processes:
-            self._processes[runner] = RunnerProcess(runner.command)
+            self._processes[runner] = RunnerProcess(runner.command, runner.environment, heard=True)
         return self._processes[runner]
 
     def end(self, runner: Runner) -> None:
@@ -50,7 +51,7 @@ class Residents:
             self.end(runner)
 
     def _ask_again(self, runner: Runner, interrupt: Callable[[], None]) -> Description:
-        said = self.process(runner).ask([DESCRIBE], _DESCRIBE_TIMEOUT, interrupt)
+        said = self.process(runner).ask([_SURVEY], _SURVEY_TIMEOUT, interrupt)
         last = self._descriptions[runner]
         try:
             if said.fault:

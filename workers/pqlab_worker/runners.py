@@ -6,7 +6,8 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 from pqlab_spec.common import Case
@@ -39,6 +40,7 @@ class Runner:
     description: Description
     # What it said itself, if the worker's configuration has given it another name.
     own: Description | None = None
+    environment: dict[str, str] = field(default_factory=dict)
 
     def in_its_terms(self, workload: str, case: Case) -> Case:
         """A named build does not know the name that it was given."""
@@ -56,7 +58,13 @@ def paths() -> list[Path]:
         BUNDLE.glob("pqlab-*"),
         key=lambda path: (rank.get(re.sub(r"\.(py|so)$", "", path.name), len(rank)), path),
     )
-    return [*(Path(path).absolute() for path in own), *shipped]
+    return [*(Path(path).absolute() for path in own), *shipped, *_agent()]
+
+
+def _agent() -> list[Path]:
+    """The runner of boards is a package of its own, which lies above this one."""
+    package = find_spec("pqlab_agent")
+    return [Path(package.origin).with_name("__main__.py")] if package and package.origin else []
 
 
 def load(path: Path) -> Runner:

@@ -14,6 +14,7 @@ from pathlib import Path
 from pqlab_spec import __version__
 from pqlab_spec.client import Client, RefusedError, UnavailableError
 from pqlab_spec.jobs import Claim, Lease
+from pqlab_spec.runner import Board
 
 from . import cpus, disk, host, runners
 from .answers import BoardLostError
@@ -60,6 +61,10 @@ class Worker:
             runners=[runner.description for runner in self._runners],
         )
         self._stopping = False
+        self.has_asked = False  # for a job, which also describes its pool to the server
+
+    def boards(self) -> list[Board]:
+        return self._claim.boards()
 
     def stop(self, *_: object) -> None:
         self._stopping = True
@@ -90,8 +95,10 @@ class Worker:
                 raise
             else:
                 if response.status_code != HTTPStatus.NO_CONTENT:
+                    self.has_asked = True
                     self._hold(Lease.model_validate_json(response.content))
                     continue
+            self.has_asked = True
             time.sleep(POLL_SECONDS)
 
     def _hold(self, lease: Lease) -> None:

@@ -1,5 +1,6 @@
 """`doctor`: what is missing, and how to get it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Literal
 
 from pqlab.experiments.matrix import example_cases
 from pqlab.workloads.registry import WORKLOADS
+from pqlab_agent import discovery, emulation, images
 from pqlab_spec.catalog import Catalog
 from pqlab_worker import conformance, cpus, host, runners
 from pqlab_worker.answers import CaseError
@@ -32,6 +34,7 @@ def report(findings: Iterable[Finding]) -> int:
 
 def examine(server: str | None) -> Iterator[Finding]:
     yield from _runners()
+    yield from _boards()
     yield from _machine()
     try:
         with connect(server, needs_catalog=True) as client:
@@ -82,6 +85,28 @@ def _runners() -> Iterator[Finding]:
     for name, tools in runners.SHIPPED.items():
         if name not in working:
             yield Finding("missing", f"runner {name}: install {tools}, then install pqlab again")
+
+
+def _boards() -> Iterator[Finding]:
+    """No port is opened, since that could reset a board at work."""
+    for kind, chip in emulation.BOARDS.items():
+        try:
+            builds = [images.bundled(chip, level).build for level in images.OPTIMIZATIONS]
+        except images.ImageError as error:
+            yield Finding("missing", str(error))
+            continue
+        yield Finding("ok", f"firmware for the {chip}: {builds[0].compiler}")
+        lack = emulation.missing(chip)
+        yield Finding("note", f"{kind}: {lack}") if lack else Finding("ok", f"{kind} can start")
+    ports = discovery.ports()
+    for port, bridge in ports.items():
+        if os.access(port, os.R_OK | os.W_OK):
+            yield Finding("ok", f"{port} ({bridge}) may be a board: try --port {port}")
+        else:
+            advice = "join the group that owns it (usually dialout)"
+            yield Finding("missing", f"{port} ({bridge}) is forbidden to this user: {advice}")
+    if not ports:
+        yield Finding("note", "no board is plugged in; emulators give instructions, not time")
 
 
 def _machine() -> Iterator[Finding]:

@@ -45,6 +45,16 @@ FailAbove = Annotated[
         metavar="PERCENT", help="Exit with 1 if a whole interval is this much worse, or more."
     ),
 ]
+Ports = Annotated[
+    list[str] | None,
+    typer.Option("--port", metavar="PORT", help="A board's serial port. A,B is a wired pair."),
+]
+Firmware = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Your own image, in place of pqlab's.")
+]
+Flash = Annotated[
+    bool, typer.Option("--flash", help="Write firmware without asking. The old flash is saved.")
+]
 Id = Annotated[str, typer.Argument(metavar="ID")]
 
 app = typer.Typer(
@@ -58,6 +68,8 @@ app = typer.Typer(
 )
 token = typer.Typer(help="Create, list and revoke API tokens.", no_args_is_help=True)
 tasks = typer.Typer(help="Run a cluster's background tasks on Celery.", no_args_is_help=True)
+agent = typer.Typer(invoke_without_command=True)
+app.add_typer(agent, name="agent")
 app.add_typer(token, name="token")
 app.add_typer(tasks, name="tasks")
 
@@ -84,12 +96,20 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, list and estimate.")] = False,
     fail_above: FailAbove = None,
     output: GateOutput = GateFormat.table,
+    ports: Ports = None,
+    firmware: Firmware = None,
+    flash: Flash = False,
     server: Server = None,
 ) -> None:
     """Run experiments and print their results."""
     from . import running
 
-    raise typer.Exit(running.run(server, source, rounds, dry_run, output, fail_above))
+    own = None
+    if ports or firmware or flash:
+        from .boards import OwnBoards
+
+        own = OwnBoards(server, ports or [], firmware or [], flash, dry_run)
+    raise typer.Exit(running.run(server, source, rounds, dry_run, output, fail_above, own))
 
 
 @app.command()
@@ -274,6 +294,40 @@ def worker(
     from . import standing
 
     raise typer.Exit(standing.stand(server, pool))
+
+
+@agent.callback()
+def agent_stand(
+    context: typer.Context,
+    pool: Annotated[
+        str, typer.Option(envvar="PQLAB_POOL", help="The name that `targets` use.")
+    ] = "boards",
+    ports: Ports = None,
+    scan: Annotated[
+        bool, typer.Option("--scan", help="Also find boards by USB id, as with no --port.")
+    ] = False,
+    firmware: Firmware = None,
+    flash: Flash = False,
+    server: Server = None,
+) -> None:
+    """Stand by and measure a pool's jobs on this machine's ESP32 boards."""
+    if context.invoked_subcommand is None:
+        from . import boards
+
+        raise typer.Exit(boards.stand(server, pool, ports or [], firmware or [], flash, scan))
+
+
+@agent.command("restore")
+def agent_restore(
+    port: Annotated[str, typer.Option(help="The board's serial port.")],
+    backup: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Another backup than the newest.")
+    ] = None,
+) -> None:
+    """Put back the flash that was saved before pqlab wrote to a board."""
+    from . import boards
+
+    boards.restore(port, backup)
 
 
 @app.command()

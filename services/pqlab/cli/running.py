@@ -5,10 +5,10 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -25,6 +25,9 @@ from .catalog import preset_text
 from .connection import connect
 from .experiments import print_results
 
+if TYPE_CHECKING:
+    from .boards import OwnBoards
+
 # How long a server may be away before the command gives up. The experiment itself goes on.
 PATIENCE_SECONDS = 300
 
@@ -38,6 +41,7 @@ def run(
     dry_run: bool,
     form: str,
     fail_above: str | None,
+    own: "OwnBoards | None" = None,
 ) -> int:
     gate = comparing.threshold(fail_above)
     try:
@@ -49,11 +53,19 @@ def run(
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN or ending == signal.SIGINT:
             signal.signal(ending, _interrupt_once)
-    with connect(server, needs_catalog=True) as client:
+    with (
+        connect(server, needs_catalog=True) as client,
+        own.serving(client) if own else nullcontext(),
+    ):
+        specs = list(map(own.aim, specs)) if own else specs
         previews = [
             _preview(client, spec, f"{source}: experiment {number}" if len(specs) > 1 else source)
             for number, spec in enumerate(specs, 1)
         ]
+        if own:
+            for preview in previews:
+                own.check_cases(preview)
+        _announce_emulators(previews)
         if gate:
             # Not above: it brings SciPy, which a server's client does not otherwise need.
             from pqlab.comparing.requirements import check_can_fail
@@ -66,7 +78,7 @@ def run(
         status = exits.DONE
         with closing(output.ResultPrinter(form)) as printer:
             for spec in specs:
-                status = max(status, _run_one(client, spec, printer, gate))
+                status = max(status, _run_one(client, spec, printer, gate, own))
                 if status == exits.INTERRUPTED:
                     break
         if any(spec.labels.get("report") == "reproduction" for spec in specs):
@@ -107,6 +119,13 @@ def _preview(client: Client, spec: ExperimentSpec, place: str) -> Preview:
         raise BadInputError(place, str(refusal)) from None
 
 
+def _announce_emulators(previews: list[Preview]) -> None:
+    boards = {str(case.get("board")): None for preview in previews for case in preview.cases}
+    if kinds := ", ".join(kind for kind in boards if kind.startswith("emulated-")):
+        advice = "for cycles and time, give a real board's --port"
+        print(f"using an emulator ({kinds}), which counts instructions; {advice}", file=sys.stderr)
+
+
 def _print_previews(previews: list[Preview], form: str) -> None:
     if form == "json":
         print(*(preview.model_dump_json() for preview in previews), sep="\n")
@@ -123,7 +142,7 @@ class _Cancelled(KeyboardInterrupt):
         self.experiment_id = experiment_id
 
 
-def to_its_end(client: Client, spec: ExperimentSpec) -> Experiment:
+def to_its_end(client: Client, spec: ExperimentSpec, own: "OwnBoards | None" = None) -> Experiment:
     """Submits it and shows its progress. An interrupt cancels it, and is raised again."""
     key = {"Idempotency-Key": secrets.token_hex(16)}
 
@@ -132,7 +151,7 @@ def to_its_end(client: Client, spec: ExperimentSpec) -> Experiment:
         return Experiment.model_validate_json(response.content)
 
     try:
-        return _watch(client, _patiently(submit))
+        return _watch(client, _patiently(submit), own)
     except KeyboardInterrupt:
         # The key finds the experiment, even if the interrupt came before its id did.
         experiment_id = submit().id
@@ -143,10 +162,14 @@ def to_its_end(client: Client, spec: ExperimentSpec) -> Experiment:
 
 
 def _run_one(
-    client: Client, spec: ExperimentSpec, printer: output.ResultPrinter, gate: dict[str, str]
+    client: Client,
+    spec: ExperimentSpec,
+    printer: output.ResultPrinter,
+    gate: dict[str, str],
+    own: "OwnBoards | None",
 ) -> int:
     try:
-        ended = to_its_end(client, spec)
+        ended = to_its_end(client, spec, own)
     except _Cancelled as cancelled:
         print_results(client, cancelled.experiment_id, printer)
         return exits.INTERRUPTED
@@ -156,7 +179,7 @@ def _run_one(
     return status if ended.status == "succeeded" else exits.FAILED
 
 
-def _watch(client: Client, experiment: Experiment) -> Experiment:
+def _watch(client: Client, experiment: Experiment, own: "OwnBoards | None") -> Experiment:
     console = Console(stderr=True, markup=False, highlight=False)
     label = TextColumn("{task.description}", markup=False)
     columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
@@ -181,6 +204,10 @@ def _watch(client: Client, experiment: Experiment) -> Experiment:
                     console.print(f"waiting: {state.waiting}")
                 bar.update(task, completed=state.rounds_done, refresh=True)
                 last = state
+                if own and state.status in UNFINISHED and (reason := own.dead_end()):
+                    console.print(f"giving up: {reason}")
+                    with suppress(RefusedError):  # it ended just then
+                        client.send("POST", f"/experiments/{experiment.id}/cancel")
             return last
 
         while _patiently(follow).status in UNFINISHED:

@@ -13,11 +13,15 @@ from . import exits
 from .connection import connect
 
 
-def stand(server: str | None, pool: str) -> int:
+def pool_name(given: str) -> str:
     try:
-        pool = TypeAdapter(PoolName).validate_python(pool.lower())
+        return TypeAdapter(PoolName).validate_python(given.lower())
     except ValidationError:
         raise BadInputError("--pool", "use up to 32 letters, digits and hyphens") from None
+
+
+def stand(server: str | None, pool: str) -> int:
+    pool = pool_name(pool)
     logs.configure()
     with connect(server) as client:
         worker = Worker(client, pool)

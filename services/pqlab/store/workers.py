@@ -16,6 +16,7 @@ from .tables import Document, JobRow, LeaseRow, WorkerRow, now
 
 # A standing worker that has been silent for this long is gone.
 SILENT = timedelta(seconds=30)
+_HOW = "give `pqlab run` its --port, or start `pqlab agent` and name its pool in `targets`"
 _LISTED = timedelta(days=1)
 # Longer than the longest `spread`, during which a worker asks for nothing.
 _KEPT = timedelta(days=8)
@@ -84,7 +85,7 @@ def lack(job: JobRow, boards: Sequence[Board]) -> str:
     """What a job needs, and why boards that might have served do not."""
     needed = f"a ready {job.board}" if job.boards == 1 else f"{job.boards} ready {job.board} boards"
     reasons = {b.reason: None for b in boards if b.reason and b.kind in (job.board, None)}
-    return f"{needed}: {'; '.join(reasons) or 'see docs/boards.md for attaching boards'}"
+    return f"{needed}: {'; '.join(reasons) or _HOW}"
 
 
 def _entry(row: WorkerRow, lease: LeaseRow | None) -> WorkerEntry:

@@ -1,0 +1,126 @@
+"""The workload `embedded`: whole exchanges or signatures on one board, and their energy."""
+
+import time
+
+from pqlab_spec import runner
+from pqlab_spec.runner import Caveat
+
+from . import messages
+from .boards import Board
+from .errors import CaseError
+from .messages import Done, Energy, Sample
+from .options import Options
+from .readings import Readings
+from .shelf import implementation_of
+
+_BOTH_PARTIES = "ECDH's figures cover both parties, and its encaps only exports their public keys."
+
+
+def measure(request: runner.Measure, boards: list[Board], options: Options) -> Readings:
+    (board,) = boards
+    factors, identity = request.case.factors, board.identity
+    algorithm = str(factors["algorithm"])
+    library = implementation_of(identity.build, algorithm, factors.get("implementation"))
+    if reason := identity.build.refusal(algorithm, library):
+        raise CaseError(reason)
+    # ESP-IDF runs from flash, through a cache that a reset empties.
+    cached = identity.build.platform != "bare-metal" and not algorithm.startswith("RSA")
+    order = messages.Measure(
+        algorithm=algorithm,
+        implementation=library,
+        seed=request.seed,
+        samples=request.samples,
+        warmup=max(request.warmup, cached),
+        reveal=request.inspect,
+    )
+    readings = Readings(identity)
+    start = time.monotonic_ns()
+    samples = _take(board, order)
+    readings.elapsed_ns = time.monotonic_ns() - start
+    _record(readings, samples)
+    caveats = []
+    # Once a block, and apart from the samples: reading the sensor takes seconds.
+    if identity.sensor and (request.last or request.inspect):
+        energy = _read_sensor(board, order, options)
+        readings.add("energy", "J", [max(energy.joules, 0)])
+        readings.add("power", "W", [energy.busy_microwatts / 1e6])
+        readings.add("idle_power", "W", [energy.idle_microwatts / 1e6])
+        caveats = _caveats(energy)
+    if request.inspect:
+        from . import crosscheck  # slow to import
+
+        recomputed = crosscheck.checks(order, samples[0])
+        readings.checks += recomputed
+        known_answers = "recomputed on the host" if recomputed else None
+        details = readings.describe(library, known_answers)
+        details.caveats = caveats
+        if algorithm.startswith(("P-", "X25519")):
+            details.notes.append(_BOTH_PARTIES)
+    return readings
+
+
+def _take(board: Board, order: messages.Measure) -> list[Sample]:
+    patience = board.patience(order.algorithm)
+    board.line.send(order)
+    samples = [board.line.expect(Sample, patience) for _ in range(order.samples)]
+    board.line.expect(Done, patience)
+    if [sample.index for sample in samples] != list(range(order.samples)):
+        raise board.line.noise("a frame came twice")
+    return samples
+
+
+def _record(readings: Readings, samples: list[Sample]) -> None:
+    for phase in samples[0].counts:
+        readings.add_counts(phase, [sample.counts[phase] for sample in samples])
+    readings.add_counts("total", [sum(sample.counts.values()) for sample in samples])
+    readings.add("stack", "B", (sample.stack for sample in samples))
+    readings.add("stack", "B", (sample.buffers for sample in samples), {"share": "buffers"})
+    readings.add("stack", "B", (s.stack - s.buffers for s in samples), {"share": "calls"})
+    readings.add("heap", "B", (sample.heap for sample in samples))
+    what = "the signature verifies" if "sign" in samples[0].counts else "both secrets agree"
+    for sample in samples:
+        readings.check(what, sample.expected or "any output", sample.actual)
+
+
+def _read_sensor(board: Board, order: messages.Measure, options: Options) -> Energy:
+    board.line.send(
+        messages.MeasureEnergy(
+            algorithm=order.algorithm,
+            implementation=order.implementation,
+            seed=order.seed,
+            shunt_microohms=round(options.shunt_ohms * 1e6),
+        )
+    )
+    # Two windows of up to 17 s, and three samples.
+    return board.line.expect(Energy, 4 * board.patience(order.algorithm) + 40)
+
+
+def _caveats(energy: Energy) -> list[Caveat]:
+    operation = f"One operation takes {energy.operation_ns / 1e6:.3g} ms"
+    found = []
+    if energy.too_short:
+        found.append(
+            (
+                "too_short",
+                f"{operation}, which is too short for a sensor that samples every "
+                f"{energy.period_ns / 1e6:.3g} ms.",
+                "The figure is a mean over many in a row; a single one needs a faster sensor.",
+            )
+        )
+    if energy.too_long:
+        found.append(
+            (
+                "too_long",
+                f"{operation}, and the sensor saw only its first {energy.window_ns / 1e9:.3g} s.",
+                "The figure assumes that the rest drew the same power.",
+            )
+        )
+    if energy.busy_microwatts <= 1.01 * energy.idle_microwatts:
+        found.append(
+            (
+                "no_load",
+                "The board drew under 1% more than at rest; less than at rest counts as 0 J.",
+                "Check that all its current passes through the shunt, and none through USB.",
+            )
+        )
+    return [Caveat(metric="energy", kind=k, message=m, advice=a) for k, m, a in found]

@@ -1,0 +1,135 @@
+"""Writing an image through the chip's boot ROM, after saving what it overwrites.
+
+A backup is the flash from address 0 to the end of the last sector that pqlab has written. Beside it
+lies the MD5 of that span as pqlab left it, which tells our own writing from a user's new program.
+"""
+
+import hashlib
+import io
+import logging
+import os
+import termios
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from .errors import BoardError
+from .images import MAX_BYTES, Image
+from .line import open_port
+
+_SECTOR = 0x1000
+_FAST_BAUD = 460_800
+_UNFINISHED = "writing"
+
+log = logging.getLogger(__name__)
+
+
+class Rom:
+    """A chip that waits in its boot ROM. esptool's stub is not used: the ROM can do all we need."""
+
+    def __init__(self, loader: Any, home: Path) -> None:
+        self._loader = loader
+        self.chip = str(loader.CHIP_NAME).lower().replace("-", "")
+        self.chip_id = bytes(loader.read_mac()).hex(":")
+        self._folder = home / "boards" / self.chip_id.replace(":", "")
+        self._as_left = self._folder / "as-left.md5"
+
+    def flash(self, image: Image) -> None:
+        data = image.path.read_bytes()
+        backup = self._save(-(-(image.flash_offset + len(data)) // _SECTOR) * _SECTOR)
+        log.warning("writing %s to the %s %s", image.path.name, self.chip, self.chip_id)
+        _write_durably(self._as_left, _UNFINISHED.encode())
+        self._write(image.flash_offset, data)
+        _write_durably(self._as_left, self._md5(backup.stat().st_size).encode())
+
+    def restore(self, backup: Path | None) -> Path:
+        """By default, the newest backup of something other than pqlab's own firmware."""
+        if backup is None:
+            if not (saved := self._backups()):
+                raise BoardError(f"{self._folder} has no backup of the chip {self.chip_id}")
+            theirs = [each for each in saved if b"PQLAB-BUILD:" not in each.read_bytes()]
+            backup = (theirs or saved)[-1]
+        size = backup.stat().st_size
+        if not 0 < size <= MAX_BYTES or size % _SECTOR:
+            raise BoardError(f"{backup} is not a backup: those hold whole sectors of 4,096 B")
+        data = backup.read_bytes()
+        if not self._is_as_left():
+            self._save(size)  # whatever has been put there since is not ours to lose
+        self._write(0, data)
+        self._as_left.unlink(missing_ok=True)
+        return backup
+
+    def _save(self, end: int) -> Path:
+        """Makes sure that a backup holds what was there before pqlab, up to `end`."""
+        from esptool import cmds
+
+        if self._is_as_left():
+            backup = self._backups()[-1]
+            saved = backup.read_bytes()
+        else:
+            backup, saved = self._folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.bin", b""
+        if (length := end - len(saved)) > 0:
+            log.warning("saving %s B of the old flash to %s", f"{length:,}", backup)
+            more = cmds.read_flash(self._loader, len(saved), length, no_progress=True)
+            if hashlib.md5(more).hexdigest() != self._md5(length, len(saved)):
+                raise BoardError("the old flash was read wrongly, so nothing was written")
+            try:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _write_durably(backup, saved + more)
+            except OSError as error:
+                reason = f"cannot save the old flash to {backup}: {error.strerror}"
+                raise BoardError(f"{reason}; nothing was written") from None
+        return backup
+
+    def _is_as_left(self) -> bool:
+        if not (self._backups() and self._as_left.exists()):
+            return False
+        return self._as_left.read_text() in (
+            _UNFINISHED,
+            self._md5(self._backups()[-1].stat().st_size),
+        )
+
+    def _backups(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9]*Z.bin"))
+
+    def _md5(self, length: int, start: int = 0) -> str:
+        return str(self._loader.flash_md5sum(start, length))
+
+    def _write(self, offset: int, data: bytes) -> None:
+        from esptool import cmds
+
+        # It verifies what it wrote, and refuses a chip with secure boot or encrypted flash.
+        cmds.write_flash(self._loader, [(offset, data)], no_progress=True)
+
+
+@contextmanager
+def boot_rom(port: str, home: Path) -> Iterator[Rom]:
+    """Resets the chip into its boot ROM, and afterwards into whatever its flash then holds."""
+    from esptool import FatalError, cmds  # slow to import
+
+    # esptool's chatter must reach neither a runner's answers nor a user's results.
+    chatter = io.StringIO()
+    with closing(open_port(port)) as line, redirect_stdout(chatter), redirect_stderr(chatter):
+        try:
+            loader = cmds.detect_chip(line, connect_attempts=3)
+            try:
+                loader.change_baud(_FAST_BAUD)
+                cmds.attach_flash(loader)
+                yield Rom(loader, home)
+            finally:
+                cmds.reset_chip(loader, "hard-reset")
+        except (FatalError, OSError, termios.error, StopIteration) as error:
+            said = str(error).strip().partition("\n")[0]
+            raise BoardError(f"esptool failed on {port}: {said}") from error
+
+
+def _write_durably(path: Path, data: bytes) -> None:
+    """Whole or not at all, and private: flash often holds Wi-Fi passwords."""
+    draft = path.with_suffix(".part")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

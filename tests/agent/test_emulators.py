@@ -1,0 +1,99 @@
+"""The shipped images in their emulators, reached as a user reaches them."""
+
+import pytest
+
+from pqlab_agent import emulation
+from pqlab_agent.emulation import PowerTrace
+from tests.support.cli import pick
+from tests.support.server import Server
+
+# The study's Table 1, in percent.
+SHARES = {"ML-KEM-512": (27.07, 32.58, 40.35), "ML-KEM-768": (27.91, 32.85, 39.24)}
+
+
+def test_both_chips_run_over_rest_and_repeat_the_studys_shares_and_stack(pqlab, image_of):
+    image_of("esp32"), image_of("esp32c3")
+    server, boards = Server(pqlab), ["emulated-esp32", "emulated-esp32c3"]
+    matrix = {"board": boards, "algorithm": list(SHARES)}
+    found = server.results(server.submit(workload="embedded", matrix=matrix, rounds=2))
+    assert found["status"] == "succeeded", found["failures"]
+    results = found["results"]
+    assert {(r["unit"], r["source"], r["n"]) for r in results} == {
+        ("instructions", "emulated", 2),
+        ("B", "emulated", 2),
+    }
+    assert len({result["testbed"] for result in results}) == 2
+    assert {w["kind"] for result in results for w in result["warnings"]} <= {"few_rounds"}
+    for board in boards:
+        details = pick(results, "total", board=board, algorithm="ML-KEM-768")["details"]
+        assert details["known_answers"] == "recomputed on the host"
+        for algorithm, published in SHARES.items():
+            *phases, total = (
+                pick(results, metric, board=board, algorithm=algorithm)["median"]
+                for metric in ("keygen", "encaps", "decaps", "total")
+            )
+            assert [100 * phase / total for phase in phases] == pytest.approx(published, abs=2)
+        stack = pick(results, "stack", board=board, algorithm="ML-KEM-512")["median"]
+        assert stack == pytest.approx(13_616, rel=0.1)
+
+
+def test_with_no_port_a_preset_uses_an_emulator_and_says_so(pqlab, image_of):
+    image_of("rv32")
+    done = pqlab("run", "esp32-quick", "--rounds=1")
+    assert "using an emulator (emulated-rv32)" in done.stderr
+    assert "total (emulated, median)" in done.stdout
+    assert "cycles" not in done.stdout
+
+
+def test_an_emulator_stays_up_and_is_reset_for_each_round(drive, image_of, monkeypatch):
+    image_of("rv32")
+    started, resets, start = [], [], emulation.start
+
+    def watched(*arguments, **options):
+        started.append(emulator := start(*arguments, **options))
+        reset = emulator.reset
+        emulator.reset = lambda: resets.append(reset())
+        return emulator
+
+    monkeypatch.setattr(emulation, "start", watched)
+    driver = drive()
+
+    def keygen(**more):
+        return driver.measure(board="emulated-rv32", **more).series[0].values[-1]
+
+    (count,) = {keygen(round_seed=seed) for seed in (1, 1, 2, 2, 3)}
+    assert len(resets) == 3
+    assert keygen(optimization="Os") != count == keygen()
+    assert len(started) == 1
+
+
+def test_two_emulated_boards_complete_the_channel_and_refuse_bad_frames(pqlab, image_of):
+    image_of("rv32")
+    matrix = {"authentication": ["none", "ML-DSA-44"], "baud": 9600}
+    results = pqlab.run(workload="embedded-channel", matrix=matrix, rounds=1)["results"]
+    plain, signed = (
+        {r["metric"]: r for r in results if not r["part"] and r["case"]["authentication"] == level}
+        for level in matrix["authentication"]
+    )
+    sent = plain["handshake_bytes"]["median"]
+    assert 800 + 768 < sent < 800 + 768 + 200
+    assert signed["handshake_bytes"]["median"] >= sent + 2 * 2420
+    transfer = plain["handshake_transfer"]
+    assert (transfer["source"], transfer["median"]) == ("modelled", pytest.approx(sent / 960e-9))
+    assert plain["message_compute"]["unit"] == "instructions"
+    assert plain["stack"]["details"]["known_answers"] == "refused a tampered and a replayed frame"
+
+
+def test_a_known_power_trace_gives_its_energy_and_no_sensor_gives_none(drive, image_of):
+    with emulation.start(image_of("esp32c3")) as emulator:
+        driver = drive(*emulator.ports)
+        assert not {"energy", "power"} & {series.metric for series in driver.measure().series}
+        driver.agent.close()
+        emulator.play(PowerTrace(idle_watts=0.3, busy=((0.001, 0.35), (0.001, 0.45))))
+        emulator.reset()
+        answer = drive(*emulator.ports).measure(inspect=True)
+    values = {series.metric: series.values[0] for series in answer.series if not series.part}
+    assert {series.source for series in answer.series} == {"emulated"}
+    assert (values["idle_power"], values["power"]) == pytest.approx((0.3, 0.4), rel=0.01)
+    # The emulated C3 runs one instruction a cycle, at 160 MHz.
+    assert values["energy"] == pytest.approx(0.1 * values["total"] / 160e6, rel=0.01)
