@@ -25,6 +25,19 @@ poolDefaults:
   shareNodes: false
   # Further pods for a job whose pod fails or is deleted.
   retries: 3
+  # ESP32 boards that a device plugin gives to the pods. See docs/boards.md.
+  boards:
+    # Of the resource, for each pod. 0 is a pool without boards.
+    count: 0
+    # What the plugin calls them, and where they appear in the pod.
+    resource: squat.ai/serial
+    ports: [/dev/ttyUSB*, /dev/ttyACM*]
+    # The group that owns those device files: dialout on Debian.
+    group: 20
+    # Lets the pods write firmware. The old flash is saved to backupClaim first.
+    flash: false
+    # The name of a PersistentVolumeClaim.
+    backupClaim: ""
 
 argo:
   # Turn this off to render without a cluster.

@@ -9,6 +9,7 @@ import yaml
 from pqlab.scheduling import argo
 from pqlab.scheduling.launcher import LaunchedJob
 from pqlab.settings import Settings
+from pqlab_agent.options import Options
 from tests.support.release import CHART
 from tests.support.tools import program
 
@@ -43,6 +44,8 @@ def pod_of(objects, component):
         ([*VALID, "--set=pools[0].name=a,pools[0].paralelism=2"], "paralelism"),
         ([*VALID, "--set-json=pools=[]"], "List at least one"),
         ([*VALID, "--set=ingress.enabled=true"], "Set ingress.host"),
+        ([*VALID, "--set=poolDefaults.boards.count=3"], "/boards/count"),
+        ([*VALID, '--set-json=poolDefaults.boards={"count":1,"flash":true}'], "boards.backupClaim"),
     ],
 )
 def test_wrong_values_fail_with_the_remedy(options, remedy):
@@ -68,6 +71,34 @@ def test_argo_accepts_the_templates_and_the_workflow_that_the_launcher_makes(tmp
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert {"Ingress", "NetworkPolicy", "ServiceMonitor"} <= {kind for kind, _ in objects}
+
+
+def test_a_pool_of_boards_asks_the_device_plugin_and_needs_no_privilege(tmp_path, monkeypatch):
+    objects = example("boards")
+    pods = {
+        pool: objects["WorkflowTemplate", f"pqlab-pool-{pool}"]["spec"]["templates"][0]
+        for pool in ("default", "esp32c3", "esp32-pair")
+    }
+    limits = [pod["container"]["resources"]["limits"] for pod in pods.values()]
+    assert [{k: v for k, v in each.items() if "/" in k} for each in limits] == [
+        {},
+        {"squat.ai/esp32c3": "1"},
+        {"squat.ai/esp32-pair": "1"},
+    ]
+    single = pods["esp32c3"]
+    assert yaml.safe_load(single["podSpecPatch"])["securityContext"] == {"supplementalGroups": [20]}
+    assert single["container"]["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+    assert single["volumes"][1]["persistentVolumeClaim"] == {"claimName": "board-backups"}
+    for variable in single["container"]["env"]:
+        monkeypatch.setenv(variable["name"], variable.get("value", ""))
+    options = Options.from_environment()
+    assert (options.ports, options.may_flash) == (("/dev/board",), True)
+    assert str(options.home) == single["container"]["volumeMounts"][1]["mountPath"]
+    templates = [each for (kind, _), each in objects.items() if kind == "WorkflowTemplate"]
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump_all(templates))
+    command = [program("argo"), "lint", "--offline", "--strict", tmp_path / "all.yaml"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_a_pool_may_turn_a_default_off():

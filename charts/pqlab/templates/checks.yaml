@@ -17,6 +17,9 @@
 {{- if not (regexMatch "^[1-9][0-9]*$" (toString .resources.cpu)) }}
 {{- fail (printf "The pool %s asks for %v CPUs, and a fraction would be throttled. Set its resources.cpu to a whole number, such as 1" .name .resources.cpu) }}
 {{- end }}
+{{- if and .boards.count .boards.flash (not .boards.backupClaim) }}
+{{- fail (printf "The pool %s may flash its boards, and their old flash would be lost with the pod. Set its boards.backupClaim" .name) }}
+{{- end }}
 {{- end }}
 {{- if and .Values.ingress.enabled (not .Values.ingress.host) }}
 {{- fail "ingress.enabled needs a name to answer to. Set ingress.host" }}

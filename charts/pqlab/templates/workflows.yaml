@@ -41,6 +41,11 @@ data:
   {{- end }}
 {{- range $pools }}
 {{- $resources := dict "cpu" (toString .resources.cpu) "memory" .resources.memory }}
+{{- $backupClaim := "" }}
+{{- if .boards.count }}
+{{- $_ := set $resources .boards.resource (toString .boards.count) }}
+{{- $backupClaim = .boards.backupClaim }}
+{{- end }}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -73,6 +78,9 @@ spec:
       # A pod is Guaranteed only if Argo's own two containers also have equal requests and limits.
       podSpecPatch: |
         enableServiceLinks: false
+        {{- if .boards.count }}
+        securityContext: {supplementalGroups: [{{ int .boards.group }}]}
+        {{- end }}
         {{- range $list, $container := dict "initContainers" "init" "containers" "wait" }}
         {{ $list }}:
           - name: {{ $container }}
@@ -81,14 +89,29 @@ spec:
               limits: {cpu: 200m, memory: 192Mi}
             {{- include "pqlab.containerSecurity" false | nindent 12 }}
         {{- end }}
-      volumes: [{name: tmp, emptyDir: {}}]
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        {{- with $backupClaim }}
+        - {name: backups, persistentVolumeClaim: {claimName: {{ quote . }}}}
+        {{- end }}
       container:
-        {{- include "pqlab.container" $ | nindent 8 }}
+        {{- include "pqlab.image" (list $ $.Values.image) | nindent 8 }}
+        {{- include "pqlab.containerSecurity" true | nindent 8 }}
+        volumeMounts:
+          - {name: tmp, mountPath: /tmp}
+          {{- if $backupClaim }}
+          - {name: backups, mountPath: /backups}
+          {{- end }}
         command: [python, -m, pqlab_worker]
         resources: {{ toJson (dict "requests" $resources "limits" $resources) }}
         env:
           - {name: PQLAB_SERVER, value: {{ include "pqlab.url" $ | quote }}}
           - {name: PQLAB_POD_CPUS, value: {{ quote $resources.cpu }}}
+          {{- if .boards.count }}
+          - {name: PQLAB_PORTS, value: {{ join "," .boards.ports | quote }}}
+          - {name: PQLAB_FLASH, value: {{ quote .boards.flash }}}
+          - {name: PQLAB_HOME, value: /backups}
+          {{- end }}
           - name: PQLAB_TOKEN
             valueFrom:
               secretKeyRef: {name: {{ quote "{{workflow.name}}-{{inputs.parameters.job}}" }}, key: token}
