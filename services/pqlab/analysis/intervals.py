@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy import special
+import scipy  # its submodules are slow to import, and load when first used
 
 from pqlab_spec.results import Interval
 
@@ -14,7 +14,7 @@ ALPHA = 0.05
 
 @cache
 def t_critical(degrees: int) -> float:
-    return float(special.stdtrit(degrees, 1 - ALPHA / 2))
+    return float(scipy.special.stdtrit(degrees, 1 - ALPHA / 2))
 
 
 def of_mean(values: Array) -> Interval | None:
@@ -52,5 +52,5 @@ def _around_means(table: Array, count: int) -> tuple[Array, Array]:
 
 @cache
 def _outer_rank(count: int) -> int:
-    tails = special.bdtr(np.arange(count), count, 0.5)
+    tails = scipy.special.bdtr(np.arange(count), count, 0.5)
     return int((tails <= ALPHA / 2).sum()) - 1

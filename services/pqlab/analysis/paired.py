@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy  # its submodules are slow to import, and load when first used
 
 from pqlab_spec.results import Interval, Verdict
 
@@ -116,5 +116,5 @@ def _fieller(top: float, bottom: float, spreads: list[list[float]]) -> Interval 
 
 def _two_sided_p(estimates: Array, errors: Array, degrees: int) -> Array:
     certain = errors == 0
-    tails = special.stdtr(degrees, -abs(estimates) / np.where(certain, 1, errors))
+    tails = scipy.special.stdtr(degrees, -abs(estimates) / np.where(certain, 1, errors))
     return np.where(certain, estimates == 0, 2 * tails)

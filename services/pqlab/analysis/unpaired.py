@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # its submodules are slow to import, and load when first used
 
 from pqlab_spec.results import Interval
 
@@ -34,13 +34,15 @@ def of_runs(case: Reading, baseline: Reading, family: int) -> Ratio:
     ratio = case.value / baseline.value
     if error == 0:
         return Ratio(ratio, (ratio, ratio), float(ratio == 1))
-    reach = math.exp(min(float(special.stdtrit(degrees, 1 - ALPHA / 2 / family)) * error, 300))
-    p = float(2 * special.stdtr(degrees, -abs(math.log(ratio)) / error))
+    reach = math.exp(
+        min(float(scipy.special.stdtrit(degrees, 1 - ALPHA / 2 / family)) * error, 300)
+    )
+    p = float(2 * scipy.special.stdtr(degrees, -abs(math.log(ratio)) / error))
     return Ratio(ratio, (ratio / reach, ratio * reach), min(p * family, 1))
 
 
 def _error(reading: Reading) -> float:
     """A run that was noisier than the earlier ones is trusted no more than its own interval."""
     low, high = reading.interval or (0, 0)
-    within = (high - low) / (2 * float(special.ndtri(1 - ALPHA / 2)) * reading.value)
+    within = (high - low) / (2 * float(scipy.special.ndtri(1 - ALPHA / 2)) * reading.value)
     return max(float(np.log(reading.earlier).std(ddof=1)), within)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from pqlab.errors import BadInputError
+from pqlab.reports.charts import vega
 from pqlab_spec.client import Client
 
 from .connection import connect
@@ -48,6 +49,8 @@ def report(
         raise BadInputError("", "say where it goes: -o FILE, --charts FOLDER or both")
     if file:
         check(file)
+    if not server:
+        vega.start()
     with connect(server) as client:
         if file:
             save(client, path, query, file)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pqlab.reports.document import Figure, Spec
 
-from . import theme
+from . import theme, vega
 
 PictureFormat = Literal["svg", "png", "pdf"]
 MEDIA_TYPES: dict[PictureFormat, str] = {
@@ -28,12 +28,8 @@ def for_page(figure: Figure, dark: bool = False) -> str:
 
 def as_file(figure: Figure, format: PictureFormat, footnote: bool = True) -> bytes:
     """A picture that may travel alone, and so says where its numbers come from."""
-    import vl_convert
-
     svg = _svg(json.dumps(whole_spec(figure) | ({"title": _footnote(figure)} if footnote else {})))
-    if format == "png":
-        return vl_convert.svg_to_png(svg, scale=2)
-    return vl_convert.svg_to_pdf(svg) if format == "pdf" else svg.encode()
+    return svg.encode() if format == "svg" else vega.convert(svg, format)
 
 
 def whole_spec(figure: Figure) -> Spec:
@@ -55,9 +51,6 @@ def _footnote(figure: Figure) -> Spec:
 
 @lru_cache(maxsize=256)
 def _svg(spec: str) -> str:
-    import vl_convert
-
-    # All data is inline, so nothing may be fetched.
-    svg = _NOT_IN_XML.sub(" ", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    svg = _NOT_IN_XML.sub(" ", vega.convert(spec, "svg").decode())
     # Text was laid out in a font as wide as Arial. A browser that has none shrinks its own to fit.
     return svg.replace("<svg ", '<svg font-size-adjust="ch-width 0.556" ', 1)

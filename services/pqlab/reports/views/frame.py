@@ -25,7 +25,8 @@ class View:
 
 
 def key(case: Case) -> Hashable:
-    return tuple(case.items())
+    """The factors of one experiment's cases are in one order."""
+    return *case, *case.values()
 
 
 def grouped(items: Iterable[Item], by: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -33,6 +34,10 @@ def grouped(items: Iterable[Item], by: Callable[[Item], Key]) -> dict[Key, list[
     for item in items:
         groups[by(item)].append(item)
     return dict(groups)
+
+
+def _factors(cases: Iterable[Case]) -> list[str]:
+    return list(dict.fromkeys(name for names in dict.fromkeys(map(tuple, cases)) for name in names))
 
 
 class Frame:
@@ -50,7 +55,8 @@ class Frame:
         self.results = [result for result in results if result.value is not None]
         self.comparisons = list(comparisons)
         self._of_case = grouped(self.results, lambda result: key(result.case))
-        self._compared = grouped(self.comparisons, lambda each: (key(each.case), each.metric))
+        self._of_metric = grouped(self.comparisons, lambda each: each.metric)
+        self._compared: dict[str, dict[Hashable, list[Comparison]]] = {}
         self.cases = [results[0].case for results in self._of_case.values()]
 
     def at(self, case: Case, metric: str, unit: Unit | None = None, **part: str) -> Result | None:
@@ -73,9 +79,12 @@ class Frame:
 
     def compared(self, result: Result) -> list[Comparison]:
         """Several only against a target that had several testbeds."""
+        if result.metric not in self._compared:
+            of_metric = self._of_metric.get(result.metric, [])
+            self._compared[result.metric] = grouped(of_metric, lambda each: key(each.case))
         return [
             each
-            for each in self._compared.get((key(result.case), result.metric), ())
+            for each in self._compared[result.metric].get(key(result.case), ())
             if (each.part, each.unit, each.source) == (result.part, result.unit, result.source)
         ]
 
@@ -89,8 +98,11 @@ class Frame:
 
     def varying(self, cases: Sequence[Case]) -> list[str]:
         """The factors in which the cases differ, other than by following another factor."""
-        factors = dict.fromkeys(name for case in cases for name in case)
-        differing = [name for name in factors if len({case.get(name) for case in cases}) > 1]
+        differing = [
+            name
+            for name in _factors(cases)
+            if any(case.get(name) != cases[0].get(name) for case in cases)
+        ]
         return [name for name in differing if not self._only_follows(name, cases)]
 
     def _only_follows(self, name: str, cases: Sequence[Case]) -> bool:
@@ -115,7 +127,7 @@ class Frame:
         varying = self.varying(cases)
         factors = [
             name
-            for name in dict.fromkeys(name for case in cases for name in case)
+            for name in _factors(cases)
             if name not in without and (name in varying or name in always)
         ]
 
@@ -181,7 +193,7 @@ class Frame:
     def shared(self, cases: Sequence[Case]) -> str:
         """The levels that the cases have in common."""
         common = []
-        for name in dict.fromkeys(name for case in cases for name in case):
+        for name in _factors(cases):
             levels = {case[name] for case in cases if self._applies(name, case)}
             if len(levels) == 1 and name != "replicate" and None not in levels:
                 common.append(f"{name} {wording.algorithm(numbers.level(levels.pop()))}")
