@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from pqlab.errors import BadInputError
 from pqlab.experiments import plan, progress, reading, results
+from pqlab.reports import stored
 from pqlab.store import pools
 from pqlab.store.database import UNAVAILABLE
 from pqlab_spec import API_PREFIX
@@ -107,7 +108,9 @@ def list_jobs(control: Control, experiment_id: str) -> list[Job]:
 @router.get("/{experiment_id}/results", dependencies=[VIEWER], response_model=Results)
 def get_results(control: Control, experiment_id: str) -> Response:
     """Of the rounds so far, if it is still running."""
-    return Response(results.as_json(control.database, experiment_id), media_type="application/json")
+    document = results.as_json(control.database, experiment_id)
+    stored.prepare(control.database, experiment_id, document)
+    return Response(document, media_type="application/json")
 
 
 class _JsonLines(StreamingResponse):

@@ -29,7 +29,7 @@ from . import comparisons, plan
 from .estimates import Observed, Place, Subject, estimate_all
 
 # Raise the number when the same rounds come to give another document within one version.
-_ANALYSIS = f"{__version__}/2"
+VERSION = f"{__version__}/2"
 
 Rounds = list[tuple[str, LeaseRow, RoundRow]]
 Failures = dict[tuple[str, int], str]
@@ -42,14 +42,14 @@ def as_json(database: Database, experiment_id: str) -> str:
         if imported := session.get(ImportRow, row.id):
             return imported.document
         kept = session.get(AnalysisRow, row.id)
-        if kept and kept.version == _ANALYSIS:
+        if kept and kept.version == VERSION:
             return kept.document
         results = analyse(session, row.id)
     document = results.model_dump_json()
     if results.status not in UNFINISHED:
         # Results can be read from a full disk, too.
         with suppress(*UNAVAILABLE), database.writing() as session:
-            cached = {"experiment_id": results.id, "version": _ANALYSIS, "document": document}
+            cached = {"experiment_id": results.id, "version": VERSION, "document": document}
             upsert(session, AnalysisRow, [cached])
     return document
 

@@ -35,6 +35,16 @@ def report_of(experiments: Sequence[Results]) -> Report:
     return joined([_report(each) for each in {each.id: each for each in experiments}.values()])
 
 
+def findings(results: Results) -> list[str]:
+    """Those of every testbed, without what is said of failures and warnings."""
+    places = frames(results)
+    return [
+        f"{name}: {finding}" if len(places) > 1 else finding
+        for name, frame in places.items()
+        for finding in _view(frame).findings
+    ]
+
+
 def joined(reports: Sequence[Report]) -> Report:
     if len(reports) == 1:
         return reports[0]

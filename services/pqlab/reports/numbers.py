@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
+from pqlab.algorithms import registry
 from pqlab_spec.common import Case, Level, Unit
 
 _TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
@@ -45,6 +47,16 @@ def level(value: Level) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+@lru_cache(maxsize=4096)
+def is_broken(name: str) -> bool:
+    identities = registry.identify("kem", name), registry.identify("signature", name)
+    return any(each.standing == "broken" for each in identities)
+
+
+def algorithm(name: Level) -> str:
+    return f"{name} (broken)" if is_broken(str(name)) else str(name)
+
+
 class CaseNames:
     """Names each case by the factors in which the cases differ, other than `implied` ones."""
 
@@ -54,7 +66,7 @@ class CaseNames:
         self._naming = [name for name in differing if name not in implied] or factors[:1]
         first = cases[0] if cases else {}
         self.shared = ", ".join(
-            f"{name} {level(value)}"
+            f"{name} {algorithm(level(value))}"
             for name, value in first.items()
             if name not in (*self._naming, *differing, "replicate") and value is not None
         )
@@ -62,7 +74,9 @@ class CaseNames:
     def __call__(self, case: Case) -> str:
         levels = ((name, case.get(name)) for name in self._naming)
         return " ".join(
-            value if isinstance(value, str) and value != "none" else f"{name}={level(value)}"
+            algorithm(value)
+            if isinstance(value, str) and value != "none"
+            else f"{name}={level(value)}"
             for name, value in levels
             if value is not None
         )

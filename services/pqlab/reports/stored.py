@@ -1,18 +1,27 @@
 """The reports of stored experiments."""
 
+import hashlib
+import logging
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
 
 from pqlab.errors import NotFoundError, unknown
 from pqlab.experiments import results
 from pqlab.store import experiments
-from pqlab.store.database import Database
+from pqlab.store.database import UNAVAILABLE, Database, upsert
+from pqlab.store.tables import ReportRow
+from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.results import Results
 
 from . import compose, reproduction
 from .document import Figure, Report
 
 MOST_EXPERIMENTS = 50
+_LARGE = 2_000_000
+
+log = logging.getLogger(__name__)
 
 
 def report(database: Database, experiment_ids: Sequence[str]) -> Report:
@@ -35,10 +44,49 @@ def figure(database: Database, experiment_id: str, figure_id: str) -> Figure:
     return figures[figure_id]
 
 
+def prepare(database: Database, experiment_id: str, document: str) -> None:
+    """Given its results. Large ones take seconds to read, so their report is made in advance."""
+    if len(document) < _LARGE:
+        return
+    with database.reading() as session:
+        status = experiments.get(session, experiment_id).status
+    if status not in UNFINISHED and _kept(database, experiment_id) is None:
+        try:
+            _make(database, Results.model_validate_json(document))
+        except Exception:
+            # Whoever asked for the results must still get them.
+            log.exception("cannot make the report", extra={"experiment_id": experiment_id})
+
+
 # A page asks for its report, and then for each of its figures.
 @lru_cache(maxsize=64)
 def _report(database: Database, experiment_id: str, state: Hashable) -> Report:
-    return compose.report_of([_results(database, experiment_id)])
+    if kept := _kept(database, experiment_id):
+        return Report.model_validate_json(kept)
+    return _make(database, _results(database, experiment_id))
+
+
+def _kept(database: Database, experiment_id: str) -> str | None:
+    with database.reading() as session:
+        row = session.get(ReportRow, experiment_id)
+        return row.document if row and row.version == _version() else None
+
+
+def _make(database: Database, of: Results) -> Report:
+    made = compose.report_of([of])
+    if of.status not in UNFINISHED:
+        row = {"experiment_id": of.id, "version": _version(), "document": made.model_dump_json()}
+        with suppress(*UNAVAILABLE), database.writing() as session:
+            upsert(session, ReportRow, [row])
+    return made
+
+
+@cache
+def _version() -> str:
+    """Any change to the analysis, or to the code of reports, outdates those that are kept."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    code = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+    return f"{results.VERSION}/{code.hexdigest()[:12]}"
 
 
 def _results(database: Database, experiment_id: str) -> Results:

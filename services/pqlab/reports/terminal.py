@@ -17,6 +17,8 @@ from .numbers import CaseNames
 from .tidy import comparisons_by_result, result_key
 
 _PREVIEWED_CASES = 100
+# Their tables are too long to show what matters, so findings come first.
+_MANY_METRICS = ("kemtls", "matrix", "chain")
 _STYLES = {"same": "cyan", "inconclusive": "dim"}
 _INTERVALS = "Brackets are 95% intervals. They describe this run, and machines drift between runs."
 _STUDY_STATISTICS = (
@@ -48,6 +50,7 @@ def render(results: Results) -> Iterator[RenderableType]:
     name = CaseNames(cases, workload.implied(cases) if workload else ())
     heading = f"  {results.id}, {results.status}" + (f", {name.shared}" if name.shared else "")
     yield Text.assemble((results.name, "bold"), heading)
+    yield from _findings(results)
     by_place = defaultdict(list)
     for result in results.results:
         by_place[result.target, result.testbed].append(result)
@@ -67,6 +70,17 @@ def render(results: Results) -> Iterator[RenderableType]:
     for failure in results.failures:
         subject = name(failure.case) if failure.case else "A job"
         yield Text(f"{subject} failed on {failure.target}: {failure.reason}", "red")
+
+
+def _findings(results: Results) -> Iterator[RenderableType]:
+    if results.workload not in _MANY_METRICS or not results.results:
+        return
+    from . import compose  # only these workloads need the charts' code
+
+    yield ""
+    yield from (Text(f"- {finding}") for finding in compose.findings(results))
+    yield Text(f"For the charts: pqlab report {results.id} -o report.html", "dim")
+    yield ""
 
 
 class _Marks:

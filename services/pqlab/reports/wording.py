@@ -1,13 +1,12 @@
 """Names, levels and numbers as a report's sentences have them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
-from pqlab.algorithms import registry
 from pqlab_spec.common import Level, Unit
 from pqlab_spec.results import Comparison, Result
 
 from . import numbers
+from .numbers import algorithm as algorithm
 
 # Where a bare level would not say what it is.
 _LEVELS = {
@@ -35,16 +34,6 @@ _LEVELS = {
 _COUNTED = {"length": "process", "members": "member", "clients": "client"}
 _BYTES = ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
 _SMALL = ((1, ""), (1e-3, "m"), (1e-6, "µ"))
-
-
-@lru_cache(maxsize=4096)
-def is_broken(name: str) -> bool:
-    identities = registry.identify("kem", name), registry.identify("signature", name)
-    return any(each.standing == "broken" for each in identities)
-
-
-def algorithm(name: Level) -> str:
-    return f"{name} (broken)" if is_broken(str(name)) else str(name)
 
 
 def level(factor: str, value: Level) -> str:

@@ -126,7 +126,7 @@ def _memory(field: Field) -> Iterator[str]:
 
 def _broken(field: Field) -> Iterator[str]:
     names = dict.fromkeys(str(case["algorithm"]) for case in field.frame.cases)
-    if broken := [name for name in names if wording.is_broken(name)]:
+    if broken := [name for name in names if numbers.is_broken(name)]:
         yield f"Broken, and so left out of every ranking and front: {wording.listing(broken, 8)}."
 
 
