@@ -71,8 +71,19 @@ RUN useradd --uid 999 postgres && apt-get update -qq \
     && rm -rf /var/lib/apt/lists/* /var/lib/postgresql/*
 ENV PATH=/usr/lib/postgresql/15/bin:/usr/bin:/bin'
 
+# Compiling every runner once more inside the image would take a new machine past CI's hour, so
+# CI hands it a wheel from this machine's cache.
+wheel=compiled
+if [ -n "${CI:-}" ]; then
+  wheel=localhost/wheel:dev
+  rm -rf --one-file-system "$work/root"
+  "$CHECKOUT/.venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$work/root/wheel" "$CHECKOUT"
+  echo "$scratch" >"$work/Dockerfile"
+  buildah bud --quiet --pull-never --tag "$wheel" "$work" >/dev/null
+fi
+
 echo "building the image pqlab" >&2
 buildah bud --pull-never --layers --network host --tag localhost/pqlab:dev \
   --build-arg BASE=localhost/debian:dev --build-arg MICROMAMBA=localhost/micromamba:dev \
-  "$CHECKOUT" >"$work/log" 2>&1 || die "$(tail -n 40 "$work/log")"
+  --build-arg "WHEEL=$wheel" "$CHECKOUT" >"$work/log" 2>&1 || die "$(tail -n 40 "$work/log")"
 save pqlab

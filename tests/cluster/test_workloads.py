@@ -1,0 +1,34 @@
+from playwright.sync_api import expect, sync_playwright
+
+from pqlab.reports.across.settings import SETTINGS, STANDARDS
+from pqlab.workloads.registry import WORKLOADS
+from tests.support.tools import program
+
+
+def test_every_workload_runs_through_argo_and_fills_the_cross_workload_report(release):
+    api = release.api
+    specs = [
+        setting.experiment(algorithm)
+        for kind, algorithm in zip(("kem", "signature"), STANDARDS[3], strict=True)
+        for setting in SETTINGS[kind]
+    ]
+    specs.append({"workload": "embedded-channel", "matrix": {"algorithm": "ML-KEM-512"}})
+    assert {spec["workload"] for spec in specs} == set(WORKLOADS)
+    for experiment in [api.submit(**spec | {"rounds": 2}) for spec in specs]:
+        found = api.results(experiment, patience=900)
+        assert found["status"] == "succeeded", found["failures"]
+        if found["workload"].startswith("embedded"):
+            counts = [each for each in found["results"] if each["unit"] == "instructions"]
+            assert {each["source"] for each in counts} == {"emulated"}
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.goto(f"{api.url}/ui/levels/3")
+        page.get_by_label("Token").fill(api.token)
+        page.get_by_role("button", name="Sign in").click()
+        report = page.locator("main")
+        expect(report).to_contain_text("ML-DSA-65 on a board, against", timeout=120_000)
+        expect(report).not_to_contain_text("not measured")
+        picture = report.locator("figure img:visible").first
+        picture.scroll_into_view_if_needed()
+        assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
