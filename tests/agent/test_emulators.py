@@ -2,8 +2,11 @@
 
 import pytest
 
+from pqlab.workloads.embedded import EMBEDDED
 from pqlab_agent import emulation
 from pqlab_agent.emulation import PowerTrace
+from pqlab_worker import runners
+from pqlab_worker.conformance import Trial, violations
 from tests.support.cli import pick
 from tests.support.server import Server
 
@@ -45,6 +48,12 @@ def test_with_no_port_a_preset_uses_an_emulator_and_says_so(pqlab, image_of):
     assert "cycles" not in done.stdout
 
 
+def test_the_agent_conforms_to_the_runner_protocol(image_of):
+    image_of("rv32")
+    trial = Trial("embedded", EMBEDDED.resolve({"algorithm": "ML-KEM-512"}), ["exchange"])
+    assert violations(runners.load(runners.paths()[-1]), trial) == []
+
+
 def test_an_emulator_stays_up_and_is_reset_for_each_round(drive, image_of, monkeypatch):
     image_of("rv32")
     started, resets, start = [], [], emulation.start
@@ -69,19 +78,25 @@ def test_an_emulator_stays_up_and_is_reset_for_each_round(drive, image_of, monke
 
 def test_two_emulated_boards_complete_the_channel_and_refuse_bad_frames(pqlab, image_of):
     image_of("rv32")
-    matrix = {"authentication": ["none", "ML-DSA-44"], "baud": 9600}
-    results = pqlab.run(workload="embedded-channel", matrix=matrix, rounds=1)["results"]
-    plain, signed = (
-        {r["metric"]: r for r in results if not r["part"] and r["case"]["authentication"] == level}
-        for level in matrix["authentication"]
-    )
-    sent = plain["handshake_bytes"]["median"]
-    assert 800 + 768 < sent < 800 + 768 + 200
-    assert signed["handshake_bytes"]["median"] >= sent + 2 * 2420
-    transfer = plain["handshake_transfer"]
+    results = pqlab.run(workload="embedded-channel", matrix={"baud": 9600}, rounds=1)["results"]
+    sent = pick(results, "handshake_bytes")["median"]
+    assert 800 + 768 < sent < 800 + 768 + 64
+    transfer = pick(results, "handshake_transfer")
     assert (transfer["source"], transfer["median"]) == ("modelled", pytest.approx(sent / 960e-9))
-    assert plain["message_compute"]["unit"] == "instructions"
-    assert plain["stack"]["details"]["known_answers"] == "refused a tampered and a replayed frame"
+    compute = pick(results, "handshake_compute")
+    sides = (pick(results, "handshake_compute", {"side": s}) for s in ("initiator", "responder"))
+    assert (compute["unit"], compute["median"]) == ("instructions", sum(s["median"] for s in sides))
+    assert compute["details"]["known_answers"] == "refused a tampered and a replayed frame"
+
+
+def test_an_authenticated_channel_carries_two_signatures(drive, image_of):
+    image_of("rv32")
+    answer = drive().measure(
+        "embedded-channel", 1, board="emulated-rv32", authentication="ML-DSA-44"
+    )
+    sent = next(series for series in answer.series if series.metric == "handshake_bytes")
+    assert 800 + 768 + 2 * 2420 < sent.values[0] < 800 + 768 + 2 * 2420 + 64
+    assert all(check.expected == check.actual for check in answer.checks)
 
 
 def test_a_known_power_trace_gives_its_energy_and_no_sensor_gives_none(drive, image_of):

@@ -37,7 +37,7 @@ def violations(runner: Runner, trial: Trial) -> list[str]:
         try:
             found.extend(_refuses_and_carries_on(process, case, trial.operations[0]))
             found.extend(_measures(process, case, trial.operations))
-        except answers.CaseError as error:
+        except (answers.CaseError, answers.BoardLostError) as error:
             return [*found, str(error)]
         if not process.exits_when_input_closes(5):
             found.append("it must exit when its input closes")

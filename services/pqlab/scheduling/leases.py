@@ -145,7 +145,7 @@ def _as_host(boards: list[Board]) -> Host:
     """The testbed of a job on boards. The machine that they hang on plays no part in it."""
     hardware = Hardware(
         architecture=boards[0].architecture,
-        model=" with ".join(sorted(board.model for board in boards)),
+        model=" with ".join(sorted({board.model for board in boards})),
         features=sorted({feature for board in boards for feature in board.features}),
         cpus=len(boards),
         virtual=any(board.emulated for board in boards),

@@ -21,6 +21,9 @@ _SECONDS = {
     "*": 0.8,
 }
 
+# ML-DSA signs by trial and error, so a single sample says little about its mean.
+_SIGNING_SAMPLES = 4
+
 # Algorithms that no image holds, and that people will ask for.
 _TOO_LARGE = {
     "Classic-McEliece-*": "its public key alone takes 261,120 B or more",
@@ -76,7 +79,8 @@ def _retries_in(*operations: str) -> Callable[[Case], bool]:
 
 def _exchange(case: Case) -> list[Step]:
     seconds = next(s for glob, s in _SECONDS.items() if names.matches(glob, str(case["algorithm"])))
-    return [Step("exchange", typical_seconds=seconds)]
+    samples = _SIGNING_SAMPLES if _retries_in("sign")(case) else 1
+    return [Step("exchange", min_samples=samples, typical_seconds=seconds)]
 
 
 # A board gives each count in cycles and in ns; an emulator gives instructions.
@@ -123,7 +127,8 @@ def _session(case: Case) -> list[Step]:
     signed = case["authentication"] != "none"
     # Ten bits a byte: a key and a ciphertext, two signatures, and a message.
     bits = 10 * (3_200 + 9_300 * signed + int(case["message_size"] or 0))
-    return [Step("session", typical_seconds=0.3 + signed + bits / int(case["baud"] or 1))]
+    seconds = 0.3 + signed + bits / int(case["baud"] or 1)
+    return [Step("session", min_samples=_SIGNING_SAMPLES if signed else 1, typical_seconds=seconds)]
 
 
 CHANNEL = Workload(
