@@ -15,6 +15,8 @@ if have micromamba; then
 elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
   attempt apt_install postgresql redis-server
 fi
+# The importers are tested on the output of the real tools.
+[ -e /usr/include/benchmark/benchmark.h ] || attempt apt_install libbenchmark-dev
 have curl || attempt apt_install curl
 have pdflatex || attempt apt_install texlive-latex-base texlive-latex-recommended
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from .common import Case, Source, Statistic, Unit
 from .experiment import Skipped, Statistics, Status
@@ -129,3 +129,13 @@ class Samples(Series):
     target: str
     testbed: str
     round: int
+
+
+class ExportedSamples(Samples):
+    """A line of an export of raw samples."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    experiment: str
+    name: str
+    workload: str

@@ -12,7 +12,7 @@ import numpy as np
 
 from tests.benchmarks.common import Figure, fresh_pqlab, timed
 from tests.support.cli import pick
-from tools.native import liboqs
+from tests.support.liboqs_tools import speed_test
 
 BASELINE, *OTHERS = KEMS = ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "FrodoKEM-640-AES"]
 OPERATIONS = ["keygen", "encaps", "decaps"]
@@ -20,8 +20,8 @@ RUNS = 4
 
 
 def figures():
-    speed_kem = liboqs.build("speed_kem").build / "tests/speed_kem"
     with fresh_pqlab() as pqlab:
+        speed_kem = speed_test("speed_kem", pqlab.folder)
         for condition, load in (("quiet", nullcontext), ("bursty load", bursty_load)):
             ours, theirs = [], []
             with load():

@@ -18,16 +18,16 @@ def build(destination: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "pqlab-chain-go")
         command = ["go", "build", "-ldflags=-s -w", "-o", str(built), "."]
-        subprocess.run(command, cwd=SOURCES, env=_environment(), check=True)
+        subprocess.run(command, cwd=SOURCES, env=environment(), check=True)
         install(built, destination)
 
 
 def go(arguments: list[str]) -> int:
     """Runs a Go command, such as test or vet, on the cached build."""
-    return subprocess.call(["go", *arguments], cwd=SOURCES, env=_environment())
+    return subprocess.call(["go", *arguments], cwd=SOURCES, env=environment())
 
 
-def _environment() -> dict[str, str]:
+def environment() -> dict[str, str]:
     # Go's cache goes by content, and with -trimpath by content alone, so checkouts share it.
     return os.environ | {
         "CGO_ENABLED": "0",

@@ -21,6 +21,7 @@ from . import (
     pruning,
     reports,
     tokens,
+    transfers,
 )
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -49,7 +50,17 @@ def create(control: ControlPlane | None) -> FastAPI:
         responses=_ERRORS,
     )
     app.state.control = control
-    for module in (experiments, reports, decisions, comparing, catalog, jobs, tokens, pruning):
+    for module in (
+        experiments,
+        reports,
+        decisions,
+        comparing,
+        transfers,
+        catalog,
+        jobs,
+        tokens,
+        pruning,
+    ):
         app.include_router(module.router, prefix=API_PREFIX)
     app.include_router(monitoring.router)
     app.add_middleware(limits.BodyLimit)

@@ -213,6 +213,35 @@ def history(
     comparing.history(server, experiment_id, {"metric": metric, "case": case}, file, output)
 
 
+@app.command("import")
+def import_(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="- reads standard input.")],
+    testbed: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Your name for the machine that they are from."),
+    ] = None,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
+    """Import other tools' results, or an export."""
+    from . import transfers
+
+    raise typer.Exit(transfers.import_files(server, files, testbed, output))
+
+
+@app.command()
+def export(
+    experiment_id: Id,
+    samples: Annotated[bool, typer.Option("--samples", help="Every raw sample instead.")] = False,
+    output: Output = Format.json,
+    server: Server = None,
+) -> None:
+    """Write an experiment's results to standard output, as JSON or tidy CSV."""
+    from . import transfers
+
+    transfers.export(server, experiment_id, samples, output)
+
+
 @app.command("list")
 def list_(
     limit: Annotated[int, typer.Option(min=1)] = 50,

@@ -23,6 +23,8 @@ def compare(database: Database, a: str, b: str, fail_above: float | None = None)
         (baseline, entry, contrast(baseline, entry, statistic))
         for baseline, entry in matching.pairs(left.entries, right.entries)
         if (statistic := _shared_statistic(baseline, entry))
+        # Each machine's clock ticks at a rate of its own.
+        if entry.result.unit != "ticks" or entry.result.testbed == baseline.result.testbed
     ]
     _judge_by_history(database, [each for each in matched if not each[2].exact])
     found = [each for *_, each in matched]
@@ -139,5 +141,7 @@ def _notes(made: SideBySide) -> Iterator[str]:
     for left, right in sorted({(units[0][key], units[1][key]) for key in both}):
         if left != right:
             yield f"A gives {left} where B gives {right}. Unlike units are not divided."
+        elif left == "ticks":
+            yield "Two testbeds' clocks tick at different rates, so their ticks are not divided."
     if not made.comparisons:
         yield "The two have no figure in common: the same workload, algorithm, metric and unit."

@@ -32,7 +32,7 @@ def read(content: bytes) -> list[ExperimentSpec]:
     """Every experiment of a file. YAML separates several with `---`."""
     if len(content) > MAX_BYTES:
         raise BadInputError("", TOO_LARGE)
-    documents = [document for document in _parse(_decode(content)) if document is not None]
+    documents = [document for document in _parse(decode(content)) if document is not None]
     if not documents:
         raise BadInputError("", "the file holds no experiment")
     budget = iter(range(MAX_VALUES))
@@ -45,7 +45,7 @@ def read(content: bytes) -> list[ExperimentSpec]:
     return specs
 
 
-def _decode(content: bytes) -> str:
+def decode(content: bytes) -> str:
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return content.decode("utf-16" if wide else "utf-8-sig")

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from pqlab.analysis import doubts
 from pqlab.analysis.blocks import Array
+from pqlab.errors import NotFoundError
 from pqlab.store import experiments, imports, measurements, packing
 from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.packing import SeriesKey
@@ -39,11 +40,8 @@ def as_json(database: Database, experiment_id: str) -> str:
     """Those of a finished experiment are computed once for each version of pqlab."""
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
-        if imported := session.get(ImportRow, row.id):
-            return imported.document
-        kept = session.get(AnalysisRow, row.id)
-        if kept and kept.version == VERSION:
-            return kept.document
+        if kept := _kept(session, row.id):
+            return kept
         results = analyse(session, row.id)
     document = results.model_dump_json()
     if results.status not in UNFINISHED:
@@ -52,6 +50,23 @@ def as_json(database: Database, experiment_id: str) -> str:
             cached = {"experiment_id": results.id, "version": VERSION, "document": document}
             upsert(session, AnalysisRow, [cached])
     return document
+
+
+def held(session: Session, experiment_id: str) -> Results | None:
+    """Within a transaction of the caller's. Null if there is no such experiment."""
+    if kept := _kept(session, experiment_id):
+        return Results.model_validate_json(kept)
+    try:
+        return analyse(session, experiment_id)
+    except NotFoundError:
+        return None
+
+
+def _kept(session: Session, experiment_id: str) -> str | None:
+    if imported := session.get(ImportRow, experiment_id):
+        return imported.document
+    cached = session.get(AnalysisRow, experiment_id)
+    return cached.document if cached and cached.version == VERSION else None
 
 
 def analyse(session: Session, experiment_id: str) -> Results:
@@ -154,7 +169,7 @@ def _series(
     subjects: dict[tuple[Place, int], Subject],
 ) -> Iterator[Observed]:
     workload = WORKLOADS[planned.spec.workload]
-    by_mean = {m.name for m in workload.metrics if any(map(m.long_tailed, planned.cases))}
+    by_mean = workload.compared_by_mean(planned.cases)
     position = {metric.name: number for number, metric in enumerate(workload.metrics)}
     metric_of = cache(workload.metric)
     stored = measurements.summaries(session, experiment_id)

@@ -31,7 +31,11 @@ def report(database: Database, experiment_ids: Sequence[str]) -> Report:
         rows = [experiments.get(session, each) for each in experiment_ids]
         for row in rows:
             jobs = experiments.jobs(session, row.id)
-            states[row.id] = row.status, *((job.status, job.rounds_done) for job in jobs)
+            states[row.id] = (
+                row.status,
+                row.finished_at,
+                *((job.status, job.rounds_done) for job in jobs),
+            )
     if len(states) > 1 and all(reproduction.is_meant(row.spec["labels"]) for row in rows):
         return reproduction.of_experiments([_results(database, id) for id in states])
     return compose.joined([_report(database, id, state) for id, state in states.items()])

@@ -5,8 +5,10 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from pydantic_core import to_json
+
 from pqlab_spec.common import Level
-from pqlab_spec.results import Comparison, Quantity, Results
+from pqlab_spec.results import Comparison, Quantity, Result, Results
 
 from .numbers import level
 
@@ -34,9 +36,13 @@ def comparisons_by_result(results: Results) -> dict[object, list[Comparison]]:
     return found
 
 
-def rows(results: Results) -> Iterator[Row]:
-    """One for each result with its comparison, and one for each failure."""
+def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
+    """One for each result with its comparison, and one for each failure.
+
+    `in_full` adds the columns that it takes to import the same results again.
+    """
     common = {"experiment": results.id, "name": results.name, "workload": results.workload}
+    extra = {"seed": results.seed, "status": results.status} if in_full else {}
     compared = comparisons_by_result(results)
     for result in results.results:
         against: Sequence[Comparison | None] = compared[result_key(result)]
@@ -53,9 +59,17 @@ def rows(results: Results) -> Iterator[Row]:
                 **(_study_test(comparison) if results.statistics == "study" else {}),
                 **result.details.model_dump(include={"library", "code_path", "known_answers"}),
                 "warnings": " ".join(warning.kind for warning in result.warnings),
+                **(_in_full(result, comparison) if in_full else {}),
+                **extra,
             }
     for failure in results.failures:
-        yield {**common, **failure.case, "target": failure.target, "failure": failure.reason}
+        yield {
+            **common,
+            **failure.case,
+            "target": failure.target,
+            "failure": failure.reason,
+            **extra,
+        }
 
 
 def as_csv(table: Sequence[Row]) -> str:
@@ -63,8 +77,8 @@ def as_csv(table: Sequence[Row]) -> str:
     columns = list(dict.fromkeys(column for row in table for column in row))
     writer = csv.writer(text, lineterminator="\n")
     if columns:
-        writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(row.get(column)) for column in columns] for row in table)
+        writer.writerow(map(inert, columns))
+    writer.writerows([inert(row.get(column)) for column in columns] for row in table)
     return text.getvalue()
 
 
@@ -75,6 +89,17 @@ def _comparison(comparison: Comparison | None) -> Row:
         **{name: getattr(comparison, name, None) for name in figures},
         **bounds("ratio", comparison.ci if comparison else None),
         "ratio_warnings": comparison and " ".join(each.kind for each in comparison.warnings),
+    }
+
+
+def _in_full(result: Result, comparison: Comparison | None) -> Row:
+    rest = {
+        "details_in_full": result.details.model_dump(exclude_defaults=True),
+        "warnings_in_full": result.warnings,
+        "ratio_warnings_in_full": comparison.warnings if comparison else [],
+    }
+    return {"exact": result.exact} | {
+        k: to_json(v).decode() if v else None for k, v in rest.items()
     }
 
 
@@ -95,8 +120,8 @@ def pairs(mapping: Mapping[str, Level]) -> str:
     return " ".join(f"{key}={level(value)}" for key, value in mapping.items() if value is not None)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+def inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula. An import drops one quote again."""
+    if isinstance(cell, str) and cell.lstrip("'").lstrip().startswith(("=", "+", "-", "@")):
         return "'" + cell
     return cell

@@ -4,20 +4,32 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from pqlab_spec.results import Results
 
 from . import experiments
-from .database import Database
-from .tables import ImportedSamplesRow, ImportRow
+from .database import Database, upsert
+from .tables import ImportedSamplesRow, ImportRow, ReportRow, now
 
 
 def put(session: Session, results: Results) -> None:
     testbeds = "\n".join(["", *{result.testbed: None for result in results.results}, ""])
-    document = results.model_dump_json()
-    session.add(ImportRow(experiment_id=results.id, testbeds=testbeds, document=document))
+    row = {"experiment_id": results.id, "testbeds": testbeds, "document": results.model_dump_json()}
+    upsert(session, ImportRow, [row])
+
+
+def replace(session: Session, results: Results) -> None:
+    """With a fuller account of the same figures, which outdates any report of them."""
+    put(session, results)
+    experiments.get(session, results.id, lock=True).finished_at = now()
+    session.execute(delete(ReportRow).where(ReportRow.experiment_id == results.id))
+
+
+def holds(session: Session, experiment_id: str) -> bool:
+    found = select(ImportRow.experiment_id).where(ImportRow.experiment_id == experiment_id)
+    return session.scalar(found) is not None
 
 
 def on_testbed(testbed: str) -> Select[str]:
@@ -31,9 +43,8 @@ def pack_page(lines: Sequence[str]) -> bytes:
 
 def lacks_samples(session: Session, experiment_id: str) -> bool:
     """Whether it was imported, and without its raw samples."""
-    imported = select(ImportRow.experiment_id).where(ImportRow.experiment_id == experiment_id)
     first_page = session.get(ImportedSamplesRow, (experiment_id, 0))
-    return session.scalar(imported) is not None and first_page is None
+    return holds(session, experiment_id) and first_page is None
 
 
 def put_samples(session: Session, experiment_id: str, pages: Iterable[bytes]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from pqlab_spec.common import Case, printable
@@ -12,7 +12,10 @@ from .tables import ExperimentRow, LevelRow
 
 def index(session: Session, experiment_id: str, cases: Iterable[Case]) -> None:
     names = {level for case in cases for level in case.values() if isinstance(level, str)}
-    session.add_all(LevelRow(name=name, experiment_id=experiment_id) for name in names)
+    if names:
+        session.execute(
+            insert(LevelRow), [{"name": n, "experiment_id": experiment_id} for n in names]
+        )
 
 
 def finished_with(

@@ -72,6 +72,10 @@ class Workload:
         """A user's runner may give metrics of its own, which get the defaults."""
         return next((m for m in self.metrics if m.name == name), None) or Metric(name, unit, "")
 
+    def compared_by_mean(self, cases: list[Case]) -> set[str]:
+        """The metrics that have a long tail in some of these cases."""
+        return {metric.name for metric in self.metrics if any(map(metric.long_tailed, cases))}
+
     def resolve(self, explicit: Case, offers: Sequence[Offer] = ()) -> Case:
         """Fills in defaults, and nulls the factors that do not apply. Without offers, the
         defaults are those of a full installation."""

@@ -1,0 +1,73 @@
+"""Routes that take results in and out."""
+
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from starlette.datastructures import UploadFile
+
+from pqlab.errors import BadInputError
+from pqlab.importers import importing
+from pqlab.reports import data
+from pqlab_spec.importing import Imported
+
+from .auth import SUBMITTER, VIEWER, Control
+
+router = APIRouter(tags=["importing and exporting"])
+
+_BYTES = {"type": "string", "format": "binary"}
+_TAKES_FILE: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/octet-stream": {"schema": _BYTES},
+            "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _BYTES}}},
+        },
+    }
+}
+_MEDIA_TYPES = {"json": "application/x-ndjson", "csv": "text/csv"}
+
+
+@router.post(
+    "/imports", dependencies=[SUBMITTER], status_code=HTTPStatus.CREATED, openapi_extra=_TAKES_FILE
+)
+async def import_file(
+    control: Control,
+    request: Request,
+    response: Response,
+    filename: Annotated[str, Query(description="Names the experiment.")] = "",
+    testbed: Annotated[str | None, Query(description="Your name for the machine.")] = None,
+) -> Imported:
+    """One file of up to 256 MB, in any format that pqlab reads. A repeat adds nothing, with 200."""
+    if request.headers.get("content-type", "").startswith("multipart/form-data"):
+        async with request.form(max_files=1) as form:
+            file = next((each for each in form.values() if isinstance(each, UploadFile)), None)
+            if file is None:
+                raise BadInputError("file", "the form holds no file")
+            content, filename = await file.read(), filename or file.filename or ""
+    else:
+        content = await request.body()
+    made = await run_in_threadpool(
+        importing.import_file, control.database, content, filename, testbed
+    )
+    if not any(each.added for each in made.experiments):
+        response.status_code = HTTPStatus.OK
+    return made
+
+
+@router.get(
+    "/experiments/{experiment_id}/export",
+    dependencies=[VIEWER],
+    response_class=StreamingResponse,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+def export(
+    control: Control, experiment_id: str, format: data.Format = "json", samples: bool = False
+) -> Response:
+    """Its results, or with `samples` every raw sample, as a file that can be imported."""
+    pieces = data.export(control.database, experiment_id, format, samples)
+    name = f"{experiment_id}{'-samples' if samples else ''}.{format}"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(pieces, headers=headers, media_type=_MEDIA_TYPES[format])

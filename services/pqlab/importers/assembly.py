@@ -1,0 +1,219 @@
+"""From the sheets of another tool's file to experiments: one a machine, build and workload."""
+
+import hashlib
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pqlab.errors import BadInputError
+from pqlab.workloads.primitives import known_flaws
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.common import Case, printable
+from pqlab_spec.results import Doubt, Origin, Result, Results
+from pqlab_spec.runner import Details
+
+from . import identities
+from .sheets import Figure, Sheet, Subject
+
+TARGET = "imported"
+# The workload of benchmarks that are neither a KEM's nor a signature's, as far as can be told.
+OTHER = "other"
+MAX_RESULTS = 500_000
+MAX_EXPERIMENTS = 1_000
+LONGEST_NAME = 200
+
+_MOST_NOTES = 50
+_REPEATED = "Where `n` is over 1, the median and `sd` are those of the repetitions' means."
+
+# Each result's subject under our name, the warnings about that name, and its repetitions.
+Series = Sequence[tuple[Subject, tuple[Doubt, ...], list[Figure]]]
+
+
+def assemble(sheets: Iterable[Sheet], format: str, file: str, testbed: str | None) -> list[Results]:
+    groups = [
+        (sheet, workload, _repetitions(figures))
+        for sheet in _merged(sheets)
+        for workload, figures in _by_workload(sheet).items()
+    ]
+    if (count := sum(len(series) for *_, series in groups)) > MAX_RESULTS:
+        raise BadInputError("", f"it has {count:,} results, and the limit is {MAX_RESULTS:,}")
+    if len(groups) > MAX_EXPERIMENTS:
+        raise BadInputError("", f"it has over {MAX_EXPERIMENTS:,} builds or machines; split it")
+    # All of a file's workloads share its testbed, even where it does not name the machine.
+    digests = [
+        _digest(_described(sheet), workload, _figures(series)) for sheet, workload, series in groups
+    ]
+    of_sheet = defaultdict(list)
+    for (sheet, *_), digest in zip(groups, digests, strict=True):
+        of_sheet[id(sheet)].append(digest)
+    made = []
+    for (sheet, workload, series), digest in zip(groups, digests, strict=True):
+        place = testbed or _digest(sheet.machine if sheet.names_machine else of_sheet[id(sheet)])
+        origin = _origin(sheet, format, file)
+        name = file if len(groups) == 1 else f"{file[:150]} ({workload})"
+        made.append(
+            Results(
+                id=_digest(digest, place),
+                name=name,
+                workload=workload,
+                status="succeeded",
+                seed=0,
+                results=list(_results(sheet, workload, series, place)),
+                comparisons=[],
+                failures=[],
+                skipped=[],
+                notes=_notes(sheet, origin, series),
+                provenance=[],
+                origin=origin,
+            )
+        )
+    return made
+
+
+def _merged(sheets: Iterable[Sheet]) -> list[Sheet]:
+    """Runs of one build on one machine are repetitions. Any others are never pooled."""
+    merged: dict[str, Sheet] = {}
+    for sheet in sheets:
+        if (first := merged.setdefault(_described(sheet), sheet)) is not sheet:
+            first.figures += sheet.figures
+            first.notes += sheet.notes
+    return list(merged.values())
+
+
+def _described(sheet: Sheet) -> str:
+    return repr((sheet.tool, sheet.library, sheet.machine, sorted(sheet.facts.items())))
+
+
+def _by_workload(sheet: Sheet) -> dict[str, list[Figure]]:
+    found = defaultdict(list)
+    for figure in sheet.figures:
+        found["embedded" if sheet.board else figure.subject.kind or OTHER].append(figure)
+    return found
+
+
+def _repetitions(figures: Sequence[Figure]) -> Series:
+    resolved: dict[Subject, tuple[Subject, tuple[Doubt, ...]]] = {}
+    found: defaultdict[tuple[Any, ...], dict[tuple[str, str], list[Figure]]] = defaultdict(dict)
+    for figure in figures:
+        if (subject := figure.subject) not in resolved:
+            resolved[subject] = _resolve(subject)
+        key = resolved[subject][0][1:4], figure.metric, figure.unit, figure.part
+        found[key].setdefault((figure.label, subject.name), []).append(figure)
+    made = []
+    for by_label in found.values():
+        for (label, name), repeated in by_label.items():
+            subject, warnings = resolved[repeated[0].subject]
+            if len(by_label) > 1:  # two benchmarks that would otherwise be one case
+                subject = subject._replace(benchmark=_checked(label or name))
+            made.append((subject, warnings, repeated))
+    return made
+
+
+def _resolve(subject: Subject) -> tuple[Subject, tuple[Doubt, ...]]:
+    name, warnings = identities.identify(subject.kind, _checked(subject.name), subject.sizes)
+    # The known flaw of HQC is that of one library's code, which another tool's need not share.
+    warnings += tuple(each for each in known_flaws(name) if each.kind == "broken")
+    implementation, benchmark = (text and _checked(text) for text in subject[2:4])
+    return Subject(subject.kind, name, implementation, benchmark), warnings
+
+
+def _checked(name: str) -> str:
+    if len(name) > LONGEST_NAME:
+        raise BadInputError(name[:60] + "...", f"a name may have {LONGEST_NAME} characters at most")
+    return printable(name)
+
+
+def _figures(series: Series) -> list[object]:
+    return [
+        (subject[1:4], f.metric, f.unit, f.part, f.mean, f.median, f.sd, f.samples, f.runs)
+        for subject, _, repeated in series
+        for f in repeated
+    ]
+
+
+def _digest(*things: object) -> str:
+    return hashlib.sha256(ascii(things).encode()).hexdigest()[:12]
+
+
+def _results(sheet: Sheet, workload: str, series: Series, testbed: str) -> Iterator[Result]:
+    known = WORKLOADS.get(workload)
+    unsaid: Case = dict.fromkeys(known.factors if known else ("algorithm", "implementation"))
+    if known:
+        unsaid["replicate"] = 1
+    if sheet.board:
+        unsaid["board"] = sheet.board
+    has_benchmarks = any(subject.benchmark for subject, *_ in series)
+    details = Details(library=sheet.library)
+    # Case by case, and within each in the workload's order, as pqlab's own results come.
+    position = {metric.name: n for n, metric in enumerate(known.metrics if known else ())}
+    place = {name: n for n, name in enumerate({subject.name: None for subject, *_ in series})}
+    for subject, warnings, repeated in sorted(
+        series, key=lambda each: (place[each[0].name], position.get(each[2][0].metric, 99))
+    ):
+        first = repeated[0]
+        case = unsaid | {"algorithm": subject.name, "implementation": subject.implementation}
+        if has_benchmarks:
+            case["benchmark"] = subject.benchmark
+        own = {each.message: each for figure in repeated for each in figure.warnings}
+        yield Result(
+            case=case,
+            metric=_checked(first.metric),
+            part={name: _checked(share) for name, share in first.part},
+            unit=first.unit,
+            source="imported",
+            target=TARGET,
+            testbed=testbed,
+            better="lower",
+            details=details,
+            warnings=[*warnings, *own.values()],
+            **_statistics(repeated),
+        )
+
+
+def _statistics(repeated: Sequence[Figure]) -> dict[str, Any]:
+    """Repetitions share a process or a moment, so they give no interval."""
+    first = repeated[0]
+    counts = [figure.samples for figure in repeated]
+    found = dict.fromkeys(("ci", "q1", "q3", "p95")) | {
+        "statistic": "median" if first.mean is None else "mean",
+        "exact": False,
+        "n": sum(figure.runs for figure in repeated),
+        "samples": None if None in counts else sum(filter(None, counts)),
+        "mean": first.mean,
+        "median": first.median,
+        "sd": first.sd,
+    }
+    means = [figure.mean for figure in repeated if figure.mean is not None]
+    if first.exact and len(set(means)) == 1:
+        return found | {"exact": True, "median": first.mean, "ci": (first.mean, first.mean)}
+    if len(repeated) == 1:
+        return found
+    if len(means) < len(repeated):
+        raise BadInputError(first.label[:200], "it is repeated, and medians alone cannot be pooled")
+    found["mean"] = mean = statistics.fmean(means, [figure.runs for figure in repeated])
+    if any(figure.runs > 1 for figure in repeated):
+        return found | {"median": None, "sd": None}
+    sd = math.sqrt(math.fsum((each - mean) ** 2 for each in means) / (len(means) - 1))
+    return found | {"median": statistics.median(means), "sd": sd}
+
+
+def _origin(sheet: Sheet, format: str, file: str) -> Origin:
+    facts = sheet.facts | ({"date": sheet.date} if sheet.date else {})
+    return Origin(
+        format=format,
+        file=file,
+        tool=sheet.tool,
+        machine=sheet.machine and printable(sheet.machine[:LONGEST_NAME]),
+        facts={name: printable(fact[:2000]) for name, fact in facts.items()},
+    )
+
+
+def _notes(sheet: Sheet, origin: Origin, series: Series) -> list[str]:
+    notes = list({printable(note[:500]): None for note in sheet.notes})
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 : -1] = [f"{len(notes) - _MOST_NOTES:,} more notes were left out."]
+    if any(not each[0].exact and (len(each) > 1 or each[0].runs > 1) for *_, each in series):
+        notes.append(_REPEATED)
+    return [f"Imported from {origin.file}, the output of {origin.tool}.", *notes]

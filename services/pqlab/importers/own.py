@@ -1,0 +1,109 @@
+"""What the readers of pqlab's own exports share. An export may have been edited."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from pqlab.errors import BadInputError
+from pqlab.workloads.factors import Number
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.common import Case
+from pqlab_spec.experiment import UNFINISHED
+from pqlab_spec.results import Result, Results
+
+from . import text as source
+
+Model = TypeVar("Model", bound=BaseModel)
+
+# In JSON: an escaped backslash, which stays, and control characters, which do not.
+_CONTROL = re.compile(r"\\\\|\\u00[01][0-9a-f]|\\[bfnrt]|[\x7f-\x9f]")
+
+
+@dataclass
+class Export:
+    results: Results
+    sample_pages: Sequence[bytes] = ()
+
+
+def validate(model: type[Model], document: object, line: int) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][:6]))
+        raise source.at(line, f"{place[:200]}: {first['msg']}") from None
+
+
+def checked(results: Results) -> Results:
+    """Fit to be stored as a finished experiment."""
+    if not re.fullmatch(r"[0-9a-z]{1,32}", results.id):
+        raise BadInputError("id", f"{results.id[:40]!r} is not the id of an experiment")
+    for field in ("name", "workload"):
+        if not 0 < len(getattr(results, field).strip()) <= 200:
+            raise BadInputError(field, "must have 1 to 200 characters")
+    _restore_cases(results)
+    seen = set()
+    for position, result in enumerate(results.results):
+        figures = (result.value, result.median, result.mean, result.sd, *(result.ci or ()))
+        if result.value is None or not all(0 <= x <= 100 * source.LARGEST for x in figures if x):
+            raise BadInputError(
+                f"results[{position}]", f"its {result.statistic} is missing, or a figure is no cost"
+            )
+        if (identity := key(result)) in seen:
+            raise BadInputError(
+                f"results[{position}]", f"{result.metric[:80]} of this case is there twice"
+            )
+        seen.add(identity)
+    for position, each in enumerate(results.comparisons):
+        if not all(math.isfinite(x) for x in (each.difference, each.ratio, *(each.ci or ())) if x):
+            raise BadInputError(f"comparisons[{position}]", "a figure is not a number")
+    if results.status in UNFINISHED:
+        results.status = "partial"
+        results.notes.append("It was exported before it had ended.")
+    try:
+        document = results.model_dump_json()
+    except ValueError:
+        raise BadInputError("", "some of its text is not valid Unicode") from None
+    cleaned = _CONTROL.sub(lambda found: found[0] if found[0] == "\\\\" else " ", document)
+    return results if cleaned == document else Results.model_validate_json(cleaned)
+
+
+def restored(workload: str, case: Case) -> Case:
+    """Tools that rewrite JSON sort its keys, and may turn 32 into 32.0 or "32"."""
+    factors = WORKLOADS[workload].factors if workload in WORKLOADS else {}
+    made = {name: case[name] for name in factors if name in case} | case
+    for name, level in made.items():
+        is_number = isinstance(factors.get(name), Number) and not isinstance(level, int | None)
+        if is_number and re.fullmatch(r"[0-9]{1,18}(\.0)?", str(level)):
+            made[name] = int(str(level).removesuffix(".0"))
+    if factors.keys() <= made.keys():
+        return made
+    # An older pqlab lacked some factors, which were then at their defaults.
+    try:
+        return WORKLOADS[workload].resolve(made) | made
+    except (KeyError, TypeError, ValueError):
+        raise BadInputError("case", f"{str(case)[:200]} is not a case of {workload}") from None
+
+
+def _restore_cases(results: Results) -> None:
+    known: dict[object, Case] = {}
+
+    def of(case: Case) -> Case:
+        if (levels := tuple(case.items())) not in known:
+            known[levels] = restored(results.workload, case)
+        return known[levels]
+
+    for result in results.results:
+        result.case = of(result.case)
+    for each in results.comparisons:
+        each.case, each.baseline = of(each.case), of(each.baseline)
+
+
+def key(result: Result) -> str:
+    levels = sorted(each for each in result.case.items() if each[1] is not None)
+    what = result.metric, sorted(result.part.items()), result.unit, result.source
+    return repr((levels, what, result.target, result.testbed))

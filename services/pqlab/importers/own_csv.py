@@ -1,0 +1,163 @@
+"""pqlab's own CSV: the tidy rows of results, or of raw samples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.results import Comparison, ExportedSamples, Failure, Result, Results
+
+from . import own, own_samples
+from . import text as source
+from .own import Export
+from .own_rows import Row, decimal_point
+
+NAME = "pqlab-csv"
+# A heading row that has these two, in either order.
+MARK = re.compile(
+    r'^(?=[^\n]{0,3000}\btestbed\b)(?:[^\n]{0,3000}?[,;\t|])?[ "]*workload[ "]*([,;\t|])',
+    re.MULTILINE | re.IGNORECASE,
+)
+
+_NEEDED = ("experiment", "name", "workload", "metric", "unit", "source", "target", "testbed")
+_FIGURES = ("median", "mean", "sd", "q1", "q3", "p95")
+_NOTE = "Imported from CSV, which holds no provenance."
+
+
+def read(text: str) -> Iterator[Export]:
+    heading = MARK.search(text)
+    assert heading
+    skipped = text.count("\n", 0, heading.start())
+    rows = source.rows("\n" * skipped + text[heading.start() :], heading[1])
+    line, headings = next(rows)
+    headings = [re.sub(r"[ -]", "_", name.lower()) for name in headings]
+    last = source.last_line(text)
+    if line == last:
+        raise source.cut_short(last, "after its headings")
+    for name in (*_NEEDED, *(("round",) if "value" in headings else ("statistic", "n"))):
+        if headings.count(name) != 1:
+            raise source.at(line, f"there should be one column `{name}`")
+    records = _records(rows, headings, last, decimal_point(text, heading[1]))
+    yield from _samples(records) if "value" in headings else _summaries(records)
+
+
+def _records(
+    rows: Iterator[tuple[int, list[str]]], headings: list[str], last: int, point: str | None
+) -> Iterator[Row]:
+    for line, cells in rows:
+        if len(cells) == 1 and not cells[0].isalnum():
+            continue  # a prompt, and no beginning of an id
+        if len(cells) < len(headings) and line == last:
+            raise source.cut_short(line, "in the middle of a row")
+        if any(cells[len(headings) :]):
+            raise source.at(line, "this row has more cells than there are headings")
+        if (
+            "testbed" not in cells or "workload" not in cells
+        ):  # files that were joined repeat their headings
+            padded = cells + [""] * (len(headings) - len(cells))
+            yield Row(dict(zip(headings, padded, strict=False)), line, point)
+
+
+def _samples(rows: Iterable[Row]) -> Iterator[Export]:
+    collector = own_samples.Collector()
+    for _, group in groupby(rows, Row.block):
+        first, *_ = block = list(group)
+        document = {
+            **{name: first.text(name) for name in _NEEDED},
+            "case": first.case(),
+            "part": first.pairs("part"),
+            "round": first.count("round"),
+            "values": [row.number("value") for row in block],
+        }
+        collector.add(own.validate(ExportedSamples, document, first.line), block[-1].line)
+    return collector.exports()
+
+
+def _summaries(rows: Iterable[Row]) -> Iterator[Export]:
+    by_experiment = defaultdict(list)
+    for row in rows:
+        by_experiment[row.text("experiment")].append(row)
+    for experiment_id, of_experiment in by_experiment.items():
+        results: dict[object, Result] = {}
+        comparisons, failures = [], []
+        for row in of_experiment:
+            if reason := row.text("failure"):
+                case = row.case() if any(row.case().values()) else {}
+                failures.append(Failure(case=case, target=row.text("target"), reason=reason))
+                continue
+            result = _result(row)
+            # A result that has several comparisons has a row for each.
+            if results.setdefault(own.key(result), result) != result:
+                raise source.at(row.line, "an earlier row gives this result other figures")
+            if row.text("baseline_testbed"):
+                comparisons.append(_comparison(row, result))
+        first = of_experiment[0]
+        document = {
+            **{name: first.text(name) for name in ("name", "workload")},
+            "id": experiment_id,
+            "status": first.text("status") or ("partial" if failures else "succeeded"),
+            "seed": first.count("seed") or 0,
+            "statistics": "study" if any(each.study for each in comparisons) else "pqlab",
+            "results": list(results.values()),
+            "comparisons": comparisons,
+            "failures": failures,
+            "skipped": [],
+            "notes": [_NOTE],
+            "provenance": [],
+        }
+        yield Export(own.validate(Results, document, first.line))
+
+
+def _result(row: Row) -> Result:
+    figures = {name: row.number(name) for name in _FIGURES}
+    workload, interval = WORKLOADS.get(row.text("workload")), row.interval("ci")
+    metrics = workload.metrics if workload else ()
+    details = {name: row.text(name) or None for name in ("library", "code_path", "known_answers")}
+    # `pqlab show` leaves out the columns that only an import needs.
+    is_point = interval is not None and interval[0] == interval[1] and not figures["sd"]
+    document = {
+        **{name: row.text(name) for name in (*_NEEDED[3:], "statistic")},
+        **figures,
+        "case": row.case(),
+        "part": row.pairs("part"),
+        "better": next((m.better for m in metrics if m.name == row.text("metric")), "lower"),
+        "exact": row.text("exact").lower() == "true" if "exact" in row else is_point,
+        "n": row.count("n"),
+        "samples": row.count("samples"),
+        "ci": interval,
+        "details": row.json("details_in_full") or details,
+        "warnings": _warnings(row, "warnings"),
+    }
+    return own.validate(Result, document, row.line)
+
+
+def _comparison(row: Row, result: Result) -> Comparison:
+    baseline_place = row.text("baseline_target"), row.text("baseline_testbed")
+    figures = ("median", "mean", "normality_p", "uncorrected_p")
+    study = {name: row.number(f"study_{name}") for name in figures} | {
+        "test": row.text("study_test")
+    }
+    document = {
+        **dict(result),
+        **{name: row.number(name) for name in ("ratio", "difference", "p")},
+        "baseline": row.case(row.pairs("baseline")),
+        "baseline_target": baseline_place[0],
+        "baseline_testbed": baseline_place[1],
+        "paired": baseline_place == (result.target, result.testbed),
+        "ci": row.interval("ratio"),
+        "verdict": row.text("verdict") or None,
+        "study": study | {"ci": row.interval("study")} if study["test"] else None,
+        "warnings": _warnings(row, "ratio_warnings"),
+    }
+    return own.validate(Comparison, document, row.line)
+
+
+def _warnings(row: Row, column: str) -> Any:
+    if f"{column}_in_full" in row:
+        return row.json(f"{column}_in_full")
+    return [
+        {"kind": kind, "message": f"It was warned of {kind.replace('_', ' ')}.", "advice": ""}
+        for kind in row.text(column).split()
+    ]

@@ -1,0 +1,100 @@
+"""A row of pqlab's own CSV, whose cells are turned back into what they were."""
+
+import json
+import re
+from typing import Any
+
+from pqlab.errors import BadInputError, unknown
+from pqlab.workloads.factors import Flag, Number
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.common import Case, Level
+
+from . import text as source
+from .assembly import OTHER
+
+# Factors that imported experiments may have, whatever their workload.
+_OF_IMPORTS = ("algorithm", "implementation", "benchmark")
+_ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+
+
+class Row:
+    def __init__(self, cells: dict[str, str], line: int, point: str | None) -> None:
+        self._cells, self.line, self._point = cells, line, point
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._cells
+
+    def block(self) -> list[str]:
+        """The same for the samples of one series in one round."""
+        return [cell for column, cell in self._cells.items() if column != "value" and column]
+
+    def text(self, column: str) -> str:
+        """Without the quote that kept a spreadsheet from running it."""
+        cell = self._cells.get(column, "")
+        return cell[1:] if cell[:1] == "'" and re.match(r"'+\s*[=+\-@]", cell) else cell
+
+    def number(self, column: str) -> float | None:
+        try:
+            return self.parse(cell) if (cell := self.text(column)) else None
+        except BadInputError as error:
+            raise source.at(self.line, f"{column}: {error.mistakes[0].message}") from None
+
+    def parse(self, cell: str) -> float:
+        digits = cell.removeprefix("-")
+        if grouped := _ONE_GROUP.fullmatch(digits):
+            if self._point is None:
+                either = f"{digits.replace(',', '.')} or {digits.replace(grouped[1], '')}"
+                raise source.at(self.line, f"{cell!r} is ambiguous: it may mean {either}")
+            digits = digits.replace(grouped[1], "." if grouped[1] == self._point else "")
+        value = source.number(digits, self.line)
+        return -value if cell.startswith("-") else value
+
+    def count(self, column: str) -> int | None:
+        return source.whole(cell, self.line) if (cell := self.text(column)) else None
+
+    def interval(self, name: str) -> tuple[float | None, float | None] | None:
+        low, high = self.number(f"{name}_low"), self.number(f"{name}_high")
+        return None if low is None and high is None else (low, high)
+
+    def pairs(self, column: str) -> dict[str, str]:
+        pairs = re.split(r" (?=\w+=)", self.text(column))
+        return {name: value for name, _, value in (p.partition("=") for p in pairs if p)}
+
+    def json(self, column: str) -> Any:
+        try:
+            return json.loads(self.text(column) or "[]")
+        except (ValueError, RecursionError):
+            raise source.at(self.line, f"`{column}` should be empty, or JSON") from None
+
+    def case(self, levels: dict[str, str] | None = None) -> Case:
+        """Its own, or one with the same factors at these levels."""
+        workload = WORKLOADS.get(name := self.text("workload"))
+        if workload is None and name != OTHER:
+            raise source.at(self.line, unknown("workload", name, WORKLOADS))
+        factors = workload.factors if workload else {}
+        names = [name for name in factors if name in self]
+        names += [name for name in _OF_IMPORTS if name not in factors and name in self]
+        case: Case = {}
+        for name in names:
+            cell = self.text(name) if levels is None else levels.get(name, "")
+            # In a file of several workloads, a column may be another's.
+            if cell or name in factors or self.text("source") == "imported":
+                case[name] = self._level(cell, factors.get(name))
+        return case
+
+    def _level(self, cell: str, factor: object) -> Level:
+        if isinstance(factor, Flag) and cell:
+            return cell.lower() == "true"
+        # Some kinds of number also take a word, such as `all`.
+        if isinstance(factor, Number) and (cell[:1].isdigit() or (cell and type(factor) is Number)):
+            return int(value) if (value := self.parse(cell)).is_integer() else value
+        return cell or None
+
+
+def decimal_point(text: str, delimiter: str) -> str | None:
+    """The one that some cell shows beyond doubt, which settles what `1.088` is."""
+    if delimiter == ",":
+        return "."
+    edge = re.escape(delimiter)
+    shown = re.search(rf"{edge}[0-9]+([.,])(?:[0-9]{{1,2}}|[0-9]{{4,}}){edge}", text)
+    return shown[1] if shown else None

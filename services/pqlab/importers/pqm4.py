@@ -1,0 +1,146 @@
+"""pqm4's benchmarks.csv: four stacked sections, each with a table of KEMs and one of signatures."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pqlab_spec.catalog import Kind
+
+from . import text as source
+from .sheets import Figure, Sheet, Subject
+
+NAME = "pqm4"
+MARK = re.compile(
+    r"(?:^|[,;\t|]) *\"?(?:Scheme|Implementation) *\"? *([,;\t|])[^\n]{0,400}\[(?:cycles|bytes|%)\]"
+    r"|^\"?Speed Evaluation",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+_OPERATIONS = {
+    "key generation": "keygen",
+    "encapsulation": "encaps",
+    "decapsulation": "decaps",
+    "sign": "sign",
+    "verify": "verify",
+}
+_KINDS: dict[str, Kind] = {"encaps": "kem", "sign": "signature"}
+_TITLES: dict[str, Kind | None] = {
+    "key encapsulation schemes": "kem",
+    "signature schemes": "signature",
+    **{f"{section} evaluation": None for section in ("speed", "memory", "hashing", "size")},
+}
+_SECTIONS = {"cycles": "Speed", "bytes": "Memory", "%": "Hashing"}
+_HEADING = re.compile(r"(.+?) *\[(cycles|bytes|%)\](?: *\((mean|min|max)\))?")
+_SCHEME = re.compile(r"(.+?) *\(([0-9,.]+) executions?\)")
+_NOTE = "pqm4's stack leaves out keys and messages, and its code size the shared hashing code."
+
+
+class _Table(NamedTuple):
+    section: str
+    kind: Kind
+    headings: list[str]
+    # An operation or a part of the code, and which statistic, with their column.
+    columns: dict[tuple[str, str], int]
+
+
+def read(text: str) -> Iterator[Sheet]:
+    sheet = Sheet("pqm4", "pqm4", "Arm Cortex-M4", board="cortex-m4", notes=[_NOTE])
+    last = source.last_line(text)
+    delimiter = next((found[1] for found in MARK.finditer(text) if found[1]), ",")
+    table: _Table | None = None
+    kind: Kind | None = None
+    rows: Counter[str] = Counter()
+    for line, cells in source.rows(text, delimiter):
+        filled = [cell for cell in cells if cell]
+        is_heading = any(cell.lower() == "scheme" for cell in filled)
+        if line == last and (is_heading or not table or _is_cut(table, cells, text)):
+            raise source.cut_short(line, f"in the row {filled[0][:60]!r}")
+        if is_heading:
+            table = _table(cells, kind, line)
+            kind = table.kind
+        elif titled := [_TITLES[cell.lower()] for cell in filled if cell.lower() in _TITLES]:
+            kind = titled[0] or kind
+        elif table and len(filled) > 1:
+            sheet.figures += _figures(table, cells, line, last)
+            rows[table.section] += 1
+    if table and (len(rows) < 4 or rows["Size"] < rows["Speed"]):
+        sheet.notes.append(
+            f"The file stops at line {last}, in the {table.section} section, and may be truncated."
+        )
+    yield sheet
+
+
+def _is_cut(table: _Table, cells: list[str], text: str) -> bool:
+    """A lone cell may be a prompt. A row that has ended may lack the commas that pad it."""
+    last_column = max(table.columns.values())
+    needed = last_column + 1 if text.endswith("\n") else len(table.headings)
+    return len(cells) > 1 and (len(cells) < needed or not cells[last_column])
+
+
+def _table(cells: list[str], kind: Kind | None, line: int) -> _Table:
+    headings = [cell.lower() for cell in cells]
+    columns, section = {}, None
+    for position, heading in enumerate(headings):
+        if found := _HEADING.fullmatch(heading):
+            what = _OPERATIONS.get(found[1], found[1].lstrip("."))
+            columns[what, found[3] or "mean"] = position
+            section = _SECTIONS[found[2]] if found[1] in _OPERATIONS else section or "Size"
+            kind = _KINDS.get(what, kind)
+    if section is None or "implementation" not in headings:
+        raise source.at(line, "a table needs `Implementation`, and columns such as `Sign [cycles]`")
+    if kind is None:
+        raise source.at(
+            line, "no row above says `Key Encapsulation Schemes` or `Signature Schemes`"
+        )
+    return _Table(section, kind, headings, columns)
+
+
+def _figures(table: _Table, cells: list[str], line: int, last: int) -> list[Figure]:
+    cells = cells + [""] * (len(table.headings) - len(cells))
+    scheme, implementation = (cells[table.headings.index(h)] for h in ("scheme", "implementation"))
+    if not scheme or any(cells[len(table.headings) :]) or _spills(table, cells):
+        message = "this row does not fit its headings; is a decimal comma also the delimiter?"
+        raise source.at(line, message if scheme else "this row names no scheme")
+    counted = _SCHEME.fullmatch(scheme)
+    subject = Subject(table.kind, counted[1] if counted else scheme, implementation or None)
+    given = {key: cells[column] for key, column in table.columns.items() if cells[column]}
+    if table.section == "Hashing":
+        shares = {what: source.number(c.rstrip("% "), line) for (what, _), c in given.items()}
+        return [
+            Figure(subject, f"{op}_hashing", "ratio", round(v / 100, 8)) for op, v in shares.items()
+        ]
+    values = {key: source.whole(cell, line) for key, cell in given.items()}
+    means = {what: value for (what, statistic), value in values.items() if statistic == "mean"}
+    if problem := _contradiction(values, means):
+        raise source.cut_short(line, problem) if line == last else source.at(line, problem)
+    if table.section == "Speed":
+        samples = source.whole(counted[2], line) if counted else None
+        return [Figure(subject, what, "cycles", mean, samples) for what, mean in means.items()]
+    if not means:
+        return []
+    metric, share = (
+        ("stack", "operation") if table.section == "Memory" else ("code_size", "section")
+    )
+    total = max(means.values()) if metric == "stack" else means.pop("total", sum(means.values()))
+    return [
+        Figure(subject, metric, "B", total, exact=True),
+        *(
+            Figure(subject, metric, "B", size, exact=True, part=((share, what),))
+            for what, size in means.items()
+        ),
+    ]
+
+
+def _spills(table: _Table, cells: list[str]) -> bool:
+    return any(cell and not heading for cell, heading in zip(cells, table.headings, strict=False))
+
+
+def _contradiction(values: dict[tuple[str, str], int], means: dict[str, int]) -> str | None:
+    """What shows that a number has lost digits."""
+    for what, mean in means.items():
+        if not values.get((what, "min"), mean) <= mean <= values.get((what, "max"), mean):
+            return f"the mean of {what} is not between its min and its max"
+    if len(means) == 4 and 2 * means.get("total", 0) != sum(means.values()):
+        return "the total is not the sum of .text, .data and .bss"
+    return None
