@@ -1,6 +1,8 @@
 """Firmware images: those that ship with pqlab, and a user's own."""
 
+import hashlib
 import re
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,7 @@ MAX_BYTES = 16 * 2**20
 # Where each boot ROM looks for what it loads.
 _BOOT_OFFSETS = {"esp32": 0x1000, "esp32c3": 0}
 _ESP_MAGIC = b"\xe9"
+_ESP_HEADER_BYTES = 24
 _BUILD = re.compile(rb"PQLAB-BUILD:(\{[ -~]*\})\0")
 _HASH = re.compile(rb"PQLAB-HASH:([0-9a-f]{64})\0")
 # ESP-IDF's esp_app_desc_t: a magic word, and 144 bytes on, the SHA-256 of the ELF file.
@@ -33,6 +36,10 @@ class Image:
     hash: str  # what a board that runs it gives as `Identity.hash`
     build: Build  # `build.refusal(...)` says what it lacks, and what is too large for the chip
     flash_offset: int
+
+    def segments(self) -> tuple[int, dict[int, bytes]]:
+        """What the boot ROM would load: the entry point, and the bytes at each address."""
+        return _segments(self, self.path.read_bytes())
 
 
 def bundled(chip: Chip, optimization: Optimization = "Og") -> Image:
@@ -61,7 +68,10 @@ def read(path: Path) -> Image:
     if data.startswith(b"\x7fELF"):
         raise ImageError(f"{path} is an ELF file; give the .bin that was made from it")
     build = _build(path, data)
-    return Image(path, _hash(path, data), build, _flash_offset(path, data, build.chip))
+    offset = _flash_offset(path, data, build.chip)
+    image = Image(path, _hash(path, data), build, offset)
+    _segments(image, data)  # raises if they are not whole
+    return image
 
 
 def _build(path: Path, data: bytes) -> Build:
@@ -94,3 +104,23 @@ def _flash_offset(path: Path, data: bytes, chip: str) -> int:
     if data[boot : boot + 1] == _ESP_MAGIC:
         return 0
     raise ImageError(f"{path} is damaged: the {chip}'s boot ROM would not load it")
+
+
+def _segments(image: Image, data: bytes) -> tuple[int, dict[int, bytes]]:
+    # The rv32's file is only its two segments, each after its address and length.
+    flat, segments = image.build.chip == "rv32", {}
+    data = data[_BOOT_OFFSETS.get(image.build.chip, 0) - image.flash_offset :]
+    at = 0 if flat else _ESP_HEADER_BYTES
+    try:
+        for _ in range(2 if flat else data[1]):
+            address, length = struct.unpack_from("<II", data, at)
+            (segments[address],) = struct.unpack_from(f"{length}s", data, at + 8)
+            at += 8 + length
+    except struct.error as error:
+        raise ImageError(f"{image.path} is damaged: it ends inside a segment") from error
+    if flat:
+        return min(segments), segments
+    end, has_digest = at // 16 * 16 + 16, data[_ESP_HEADER_BYTES - 1]
+    if has_digest and hashlib.sha256(data[:end]).digest() != data[end : end + 32]:
+        raise ImageError(f"{image.path} is damaged: it does not match its own SHA-256")
+    return int.from_bytes(data[4:8], "little"), segments

@@ -28,7 +28,15 @@ class Descriptions:
             )
         }
 
-    def address(self, path):
+    def value(self, source):
+        """Of a register, a `register:field`, or `interrupt NAME`."""
+        if source.startswith("interrupt "):
+            text = "".join(file.read_text() for file in self._folder.glob("*.rs"))
+            return int(re.search(rf"{source.split()[1]} *= (\d+),", text)[1])
+        register, _, field = source.partition(":")
+        return self._fields(register)[field] if field else self._address(register)
+
+    def _address(self, path):
         """Of `PERIPHERAL.register`, or `PERIPHERAL.cluster.register`. An array gives its first."""
         peripheral, *names = path.split(".")
         module, address = self._peripherals[peripheral]
@@ -39,7 +47,7 @@ class Descriptions:
             module += f"/{name}"
         return address
 
-    def fields(self, path):
+    def _fields(self, path):
         """Each field's mask."""
         peripheral, *names = path.split(".")
         file = "/".join([self._peripherals[peripheral][0], *names])

@@ -5,6 +5,7 @@ from ..messages import Chip
 from . import programs
 from .base import Emulator, EmulatorError, PowerTrace
 from .qemu import Qemu
+from .renode import Renode
 
 __all__ = ["BOARDS", "Emulator", "EmulatorError", "PowerTrace", "missing", "start"]
 
@@ -31,4 +32,5 @@ def start(image: Image, *, pair: bool = False) -> Emulator:
         raise EmulatorError(reason)
     program = programs.find(programs.for_chip(image.build.chip))
     assert program
-    return Qemu(program, image, 2 if pair else 1)
+    kind = Qemu if image.build.chip == "rv32" else Renode
+    return kind(program, image, 2 if pair else 1)

@@ -39,10 +39,7 @@ class Qemu(Emulator):
             self._resources = stack.pop_all()
 
     def load(self, image: Image) -> None:
-        if image.build.chip != "rv32":
-            raise EmulatorError(f"{image.path} is for the {image.build.chip}, not the rv32")
-        self._stop()
-        _, self._segments = segments.unpack(image, self._folder)
+        _, self._segments = segments.unpack(image, "rv32", self._folder)
         self.reset()
 
     def reset(self) -> None:

@@ -36,4 +36,8 @@ XTENSA = Toolchain(
     "/usr/lib/xtensa-lx106-elf/picolibc.specs",
 )
 
-CHIPS = (Chip("rv32", RISCV, ("bare", "riscv", "rv32"), 256 * 1024, None),)
+CHIPS = (
+    Chip("rv32", RISCV, ("bare", "riscv", "rv32"), 256 * 1024, None),
+    Chip("esp32c3", RISCV, ("bare", "riscv", "espressif", "esp32c3"), 176 * 1024, 5),
+    Chip("esp32", XTENSA, ("bare", "espressif", "esp32"), 176 * 1024, 0),
+)

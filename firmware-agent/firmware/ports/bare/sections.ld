@@ -5,7 +5,7 @@ ENTRY(_start)
 stack_bytes = PQLAB_STACK_ROOM + 4K;
 
 SECTIONS {
-  .text : { KEEP(*(.entry)) *(.literal .literal.* .text .text.*) . = ALIGN(4); } > CODE
+  .text : { KEEP(*(.entry)) *(.entry.code .literal .literal.* .text .text.*) . = ALIGN(4); } > CODE
   .data : {
     *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*)
     . = ALIGN(4);
