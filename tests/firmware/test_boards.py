@@ -174,6 +174,16 @@ def test_a_known_power_trace_gives_the_known_energy_within_one_percent(rig):
     assert not energy.too_long
 
 
+def test_counts_repeat_on_either_board_and_after_a_reset(rig):
+    counts = []
+    for _ in range(2):
+        rig.emulator.reset()
+        for board in (rig.board, rig.peer):
+            assert board.receive(boots=True).type == "booted"
+            counts.append(board.measure("ML-KEM-512")[1][0].counts)
+    assert counts == [counts[0]] * 4
+
+
 @pytest.mark.parametrize("optimization", ["Os", "O2", "Og"])  # ending with the others' image
 def test_another_image_boots_and_stays_within_the_stack_that_it_declares(rig, optimization):
     file = image(rig.chip, optimization)

@@ -81,7 +81,7 @@ def test_esp_idfs_merged_image_is_flashed_at_zero_and_known_by_its_descriptor(tm
     with pytest.raises(images.ImageError, match="merge-bin"):
         images.read(tmp_path / "app.bin")
 
-    bootloader = image("esp32").path.read_bytes().replace(b"PQLAB-", b"other-")
+    bootloader = b"\xe9\x01" + bytes(22) + bytes([0, 0, 8, 0x40, 4, 0, 0, 0]) + bytes(32)
     (tmp_path / "merged.bin").write_bytes(b"\xff" * 0x1000 + bootloader + app)
     merged = images.read(tmp_path / "merged.bin")
     assert (merged.flash_offset, merged.hash) == (0, "ab" * 32)

@@ -194,9 +194,8 @@ def measuring_overhead():
     file = image("esp32c3")
     # The linker puts pqlab's own code first, and then FIPS 202.
     named = symbols(file.path.with_suffix(".elf"))
-    libraries = min(
-        at for name, at in named.items() if re.match("load64|(?i:keccak)|sha[3k]", name)
-    )
+    code = {name: at for name, at in named.items() if at >= _RAM_AS_CODE}
+    libraries = min(code[name] for name in code if re.match("load64|keccak|sha[3k]", name, re.I))
     with closing(C3Board()) as chip, closing(Console(chip.port)) as board:
         chip.flash[: file.path.stat().st_size] = file.path.read_bytes()
         chip.reset()

@@ -30,7 +30,7 @@ class _Chip:
 
 _CHIPS = {
     "esp32": _Chip(
-        'CPU.Xtensa @ sysbus { cpuType: "esp32"; frequency: 240000000 }',
+        'CPU.Xtensa @ sysbus { cpuType: "esp32" }',
         240,
         {0x40080000: 0x20000, 0x3FFB0000: 0x40000},
         (0x3FF00000, 0x60000000),

@@ -12,6 +12,7 @@ using System.Threading;
 using Antmicro.Renode.Core;
 using Antmicro.Renode.Peripherals.Bus;
 using Antmicro.Renode.Peripherals.CPU;
+using Antmicro.Renode.Peripherals.Timers;
 using Antmicro.Renode.Time;
 using Microsoft.Win32.SafeHandles;
 
@@ -55,6 +56,21 @@ namespace Antmicro.Renode.Peripherals.Pqlab
         private readonly long start;
     }
 
+    // Renode's Xtensa takes CCOUNT from virtual time, which jumps when two boards share it. With
+    // this clock under its timer, CCOUNT follows the instructions exactly.
+    public class InstructionClock : BaseClockSource, IClockSource
+    {
+        public InstructionClock(TranslationCPU cpu) => this.cpu = cpu;
+
+        ClockEntry IClockSource.GetClockEntry(Action handler) =>
+            GetClockEntry(handler).With(value: cpu.ExecutedInstructions);
+
+        void IClockSource.GetClockEntryInLockContext(Action handler, Action<ClockEntry> visitor) =>
+            visitor(((IClockSource)this).GetClockEntry(handler));
+
+        private readonly TranslationCPU cpu;
+    }
+
     public class Espressif : IPeripheral
     {
         // `number` is 0 or 1, and `terminal` the descriptor of the console's pty.
@@ -69,6 +85,10 @@ namespace Antmicro.Renode.Peripherals.Pqlab
                 riscv.RegisterCSR(0x7e0, () => 1, _ => { });
                 riscv.RegisterCSR(0x7e1, () => 1, _ => { });
                 riscv.RegisterCSR(0x7e2, () => (uint)cpu.ExecutedInstructions, _ => { });
+            }
+            else
+            {
+                Private<ComparingTimer[]>("innerTimers")[0] = new ComparingTimer(new InstructionClock(cpu), 1, cpu, "");
             }
             output = Open(terminal, FileAccess.Write);
             new Thread(() => Listen(Open(terminal, FileAccess.Read))) { IsBackground = true }.Start();
@@ -147,9 +167,11 @@ namespace Antmicro.Renode.Peripherals.Pqlab
                 return;
             }
             // Renode's Xtensa has no inputs for interrupts; this is how its own timers raise theirs.
-            var field = typeof(Xtensa).GetField("TlibSetIrqPendingBit", BindingFlags.NonPublic | BindingFlags.Instance);
-            ((Delegate)field.GetValue(cpu)).DynamicInvoke((uint)layout.AlarmLine, raised ? 1u : 0u);
+            Private<Delegate>("TlibSetIrqPendingBit").DynamicInvoke((uint)layout.AlarmLine, raised ? 1u : 0u);
         }
+
+        private T Private<T>(string field) =>
+            (T)typeof(Xtensa).GetField(field, BindingFlags.NonPublic | BindingFlags.Instance).GetValue(cpu);
 
         private void DrivePins(uint pins)
         {
