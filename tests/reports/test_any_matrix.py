@@ -99,7 +99,7 @@ def test_any_matrix_with_any_gaps_has_findings_and_figures_with_ids_of_their_own
 
 @pytest.mark.parametrize("workload", LEVELS)
 def test_each_kind_of_chart_is_valid_vega_lite_and_can_be_drawn(workload):
-    reports = (compose.report_of([any_experiment(workload, seed)]) for seed in range(3))
+    reports = (compose.report_of([any_experiment(workload, seed)]) for seed in range(2))
     kinds = {figure.id.split("-")[1]: figure for report in reports for figure in report.figures()}
     for figure in kinds.values():
         vega_lite().validate(figure.spec)

@@ -83,7 +83,7 @@ def test_the_latex_compiles_and_names_stay_text(report, tmp_path, with_charts):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
-    log = (tmp_path / "report.log").read_text(errors="replace")
+    log = (tmp_path / "report.log").read_text(errors="replace").replace("\n", "")
     assert log.count("Graphic file (type pdf)") == with_charts * len(report.figures())
     source = (tmp_path / "report.tex").read_text(encoding="ascii")
     assert r"\textbackslash{}input\{x\} \$a\textasciicircum{}b\_c\$ 5\% \& \#1" in source

@@ -34,7 +34,7 @@ CONFIG: Spec = {
     "font": FONT,
     "aria": False,
     "background": PAPER,
-    "padding": 8,
+    "padding": {"left": 14, "right": 12, "top": 8, "bottom": 8},
     "view": {"stroke": None},
     "axis": {
         "labelColor": INK,
@@ -52,6 +52,7 @@ CONFIG: Spec = {
         "orient": "top",
         "layout": {"top": {"direction": "vertical", "margin": 6, "offset": 18}},
         "titleOrient": "left",
+        "titlePadding": 10,
         "titleAnchor": "start",
         "labelColor": INK,
         "labelFontSize": 12,

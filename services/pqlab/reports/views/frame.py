@@ -144,10 +144,11 @@ class Frame:
         return brief if unambiguous else spelled_out
 
     def row_namer(self, cases: Sequence[Case], without: Collection[str] = ()) -> Namer:
-        """Never gives an empty name: a case that nothing sets apart gets its first factor."""
+        """Never empty: a case that nothing sets apart gets its algorithm or first factor."""
         name = self.namer(cases, without)
         if not all(map(name, cases)):
             first = [factor for case in cases[:1] for factor in case if factor not in without]
+            first.sort(key=lambda factor: factor != "algorithm")
             name = self.namer(cases, without, always=first[:1])
         return lambda case: name(case) or "the case"
 
