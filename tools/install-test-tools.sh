@@ -27,3 +27,17 @@ have pdflatex || attempt apt_install texlive-latex-base texlive-latex-recommende
 if [ "$(uname)" = Linux ] && ! have ip; then
   attempt apt_install iproute2
 fi
+
+# The dashboard's tests drive Chromium, and audit each page with axe-core from its makers' package.
+have chromium || attempt apt_install chromium fonts-liberation
+install_axe() {
+  local version=4.14.1 folder=$CACHE/axe-core
+  [ "$(cat "$folder/.version" 2>/dev/null)" != $version ] || return 0
+  if ! have npm; then
+    conda_env node nodejs=22
+    PATH=$CACHE/conda/node/bin:$PATH
+  fi
+  mkdir -p "$folder" && cd "$folder" && npm pack --silent "axe-core@$version" >/dev/null &&
+    tar -xzf "axe-core-$version.tgz" --strip-components=1 package/axe.min.js && echo $version >.version
+}
+attempt install_axe

@@ -7,6 +7,7 @@ PATH=$CHECKOUT/.venv/bin:$CACHE/conda/compilers-rust/bin:$CACHE/conda/compilers-
 have shellcheck || apt_install shellcheck
 have clang-format || apt_install clang-format
 have helm || conda_env helm kubernetes-helm=4.2.0
+conda_env biome biome=2.4.10
 
 set -x
 ruff check .
@@ -14,6 +15,8 @@ ruff format --check .
 mypy
 lint-imports --no-logo
 python -m tools.spec --check
+
+"$CACHE/conda/biome/bin/biome" ci --error-on-warnings --config-path=tools/biome.json services/pqlab/web/static
 
 (cd workers/runners && cargo fmt --check)
 python -m tools.native cargo clippy --release --locked --all-targets --quiet -- -D warnings

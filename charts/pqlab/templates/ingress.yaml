@@ -16,7 +16,9 @@ spec:
       http:
         paths:
           # Not the probes and metrics, which need no token.
-          - path: /api
-            pathType: Prefix
-            backend: {service: {name: {{ include "pqlab.name" . }}-api, port: {name: http}}}
+          {{- range $path, $type := dict "/" "Exact" "/api" "Prefix" "/ui" "Prefix" }}
+          - path: {{ $path }}
+            pathType: {{ $type }}
+            backend: {service: {name: {{ include "pqlab.name" $ }}-api, port: {name: http}}}
+          {{- end }}
 {{- end }}

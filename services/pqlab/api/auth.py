@@ -9,20 +9,15 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from pqlab.errors import GoneError
-from pqlab.scheduling.control import ControlPlane
 from pqlab.store import experiments, tokens
+from pqlab.web import access
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.tokens import Role
 
 _bearer = HTTPBearer(auto_error=False, description="From `pqlab token create`.")
 
 
-async def _control(request: Request) -> ControlPlane:
-    control: ControlPlane = request.app.state.control
-    return control
-
-
-Control = Annotated[ControlPlane, Depends(_control)]
+Control = access.Control
 
 
 @dataclass(frozen=True)
@@ -33,9 +28,14 @@ class Caller:
 
 
 def _caller(
-    control: Control, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+    request: Request,
+    control: Control,
+    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
 ) -> Caller:
     if credentials is None:
+        # The dashboard links to downloads. Its cookie can change nothing here, so needs no guard.
+        if request.method == "GET" and (visitor := access.visitor_of(request, control)):
+            return Caller(visitor.token_id, visitor.role)
         raise _unauthorised("send a token in the header `Authorization: Bearer TOKEN`")
     token, admin = credentials.credentials, control.settings.admin_token
     if admin and hmac.compare_digest(tokens.digest(token), tokens.digest(admin.get_secret_value())):

@@ -10,10 +10,11 @@ from pqlab.reports import contrasts as views
 from pqlab.reports import exports, side_by_side, tidy
 from pqlab.reports import history as history_charts
 from pqlab.reports.charts import drawing
+from pqlab.web.downloads import respond, respond_with_figure
 from pqlab_spec.comparing import History, SideBySide
 
 from .auth import VIEWER, Control
-from .reports import REPORT_ANSWERS, respond, respond_with_figure
+from .reports import REPORT_ANSWERS
 
 router = APIRouter(tags=["comparing"], dependencies=[VIEWER])
 

@@ -6,10 +6,11 @@ from fastapi import APIRouter, Query, Response
 
 from pqlab.errors import BadInputError
 from pqlab.reports import across, advice, exports, reproduction
+from pqlab.web.downloads import respond
 from pqlab_spec.advice import Advice, Question
 
 from .auth import VIEWER, Control
-from .reports import REPORT_ANSWERS, respond
+from .reports import REPORT_ANSWERS
 
 router = APIRouter(tags=["reports"], dependencies=[VIEWER])
 

@@ -6,17 +6,11 @@ from fastapi import APIRouter, Query, Response
 
 from pqlab.reports import exports, stored
 from pqlab.reports.charts import drawing
-from pqlab.reports.document import Figure, Report
+from pqlab.web.downloads import respond, respond_with_figure
 
 from .auth import VIEWER, Control
 
 router = APIRouter(tags=["reports"], dependencies=[VIEWER])
-
-# Whatever a name holds, a browser that opens one of these runs nothing and fetches nothing.
-_INERT = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 def _answers(*media_types: str) -> dict[int | str, dict[str, Any]]:
@@ -26,25 +20,6 @@ def _answers(*media_types: str) -> dict[int | str, dict[str, Any]]:
 REPORT_ANSWERS = _answers(
     "text/html", "text/markdown", "text/x-tex", "application/json", "application/zip"
 )
-
-
-def respond(report: Report, format: exports.Format) -> Response:
-    made = exports.export(report, format)
-    return _download(made.name, made.media_type, made.content)
-
-
-def respond_with_figure(
-    figure: Figure, format: drawing.PictureFormat, page: Literal["light", "dark"] | None
-) -> Response:
-    media_type = drawing.MEDIA_TYPES[format]
-    if page and format == "svg":
-        return Response(drawing.for_page(figure, page == "dark"), 200, _INERT, media_type)
-    return _download(f"{figure.id}.{format}", media_type, drawing.as_file(figure, format))
-
-
-def _download(name: str, media_type: str, content: bytes) -> Response:
-    headers = _INERT | {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=media_type)
 
 
 @router.get("/reports", response_class=Response, responses=REPORT_ANSWERS)

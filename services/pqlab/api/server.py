@@ -40,9 +40,14 @@ def running(
         if describe:
             wiring.describe_launched_pools(settings, database)
     control = ControlPlane(settings, database, is_server)
+    api = app.create(control)
+    if is_server:
+        from pqlab.web import app as dashboard  # a single command need not wait for this import
+
+        dashboard.install(api, control)
     server = uvicorn.Server(
         uvicorn.Config(
-            app.create(control),
+            api,
             log_config=None,
             log_level="warning",
             lifespan="off",

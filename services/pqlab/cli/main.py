@@ -308,7 +308,7 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     migrate: Annotated[bool, typer.Option(help="Do what `pqlab migrate` does first.")] = True,
 ) -> None:
-    """Serve the REST API, and measure the pool `local`."""
+    """Serve the dashboard and the REST API, and measure the pool `local`."""
     from . import services
 
     services.serve(host, port, migrate)

@@ -6,13 +6,17 @@ import signal
 import threading
 from pathlib import Path
 
+from pqlab import web
 from pqlab.errors import BadInputError
 from pqlab.scheduling import wiring
 from pqlab.scheduling.background import Background
 from pqlab.settings import Settings
+from pqlab.store import sessions
 from pqlab.store.database import Database
 from pqlab_spec import API_PREFIX
 from pqlab_worker import logs
+
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def serve(host: str, port: int, migrate_first: bool) -> None:
@@ -22,9 +26,19 @@ def serve(host: str, port: int, migrate_first: bool) -> None:
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
-    with running(Settings(), host, port, is_server=True, migrate=migrate_first) as url:
+    settings = Settings()
+    with running(settings, host, port, is_server=True, migrate=migrate_first) as url:
         logging.info("serving on %s; try the API at %s%s/docs", url, url, API_PREFIX)
+        # A shared server's log has other readers, and its admin has a token.
+        personal = host in _LOOPBACK and settings.admin_token is None and not settings.database_url
+        link = f"sign-in?code={_invitation(settings)}" if personal and migrate_first else ""
+        logging.info("the dashboard: %s%s/%s", url, web.PREFIX, link)
         stop.wait()
+
+
+def _invitation(settings: Settings) -> str:
+    with Database(settings).writing() as session:
+        return sessions.invite(session)
 
 
 def migrate() -> None:

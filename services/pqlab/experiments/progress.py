@@ -1,8 +1,11 @@
 """Experiments and jobs as clients see them."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from sqlalchemy.orm import Session
 
-from pqlab.errors import BadInputError
+from pqlab.errors import BadInputError, NotFoundError
 from pqlab.store import experiments, workers
 from pqlab.store.search import Filter
 from pqlab.store.tables import ExperimentRow, JobRow, PoolRow, now
@@ -35,6 +38,18 @@ def page(
         items=[_view(session, row) for row in rows[:limit]],
         next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,
     )
+
+
+def newest(session: Session, limit: int, wanted: Filter) -> list[Experiment]:
+    return [_view(session, row) for row in experiments.newest_first(session, limit, None, wanted)]
+
+
+def existing(session: Session, experiment_ids: Iterable[str]) -> list[Experiment]:
+    found = []
+    for experiment_id in experiment_ids:
+        with suppress(NotFoundError):
+            found.append(of(session, experiment_id))
+    return found
 
 
 def jobs(session: Session, experiment_id: str) -> list[Job]:

@@ -83,7 +83,7 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: in
     if event.tag:
         raise BadInputError(_line(event.start_mark), f"the tag {event.tag} is not supported")
     if isinstance(event, yaml.ScalarEvent):
-        value = event.value if event.style else _scalar(event.value)
+        value = event.value if event.style else scalar(event.value)
     else:
         value = []
         while not isinstance(inner := next(events), yaml.CollectionEndEvent):
@@ -97,7 +97,7 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: in
     return value
 
 
-def _scalar(text: str) -> Any:
+def scalar(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if not _NUMBER.fullmatch(text):

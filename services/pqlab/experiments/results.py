@@ -92,6 +92,15 @@ def analyse(session: Session, experiment_id: str) -> Results:
     )
 
 
+def failures_by_reason(session: Session, experiment_id: str) -> dict[str, list[Failure]]:
+    """Without the work of analysing."""
+    failed = measurements.failures(session, experiment_id)
+    found = defaultdict(list)
+    for failure in _failures(session, experiment_id, plan.load(session, experiment_id), failed):
+        found[failure.reason].append(failure)
+    return dict(found)
+
+
 def samples(database: Database, experiment_id: str) -> Iterator[Samples]:
     """Every sample behind the results, or an error: never only some.
 

@@ -7,13 +7,13 @@ An experiment's `keywords` are lines. Words are looked for inside the folded one
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, select
 
 from pqlab.errors import BadInputError
 from pqlab_spec.common import Case, printable
 from pqlab_spec.experiment import ExperimentSpec, Status
 
-from .tables import ExperimentRow
+from .tables import ExperimentRow, LevelRow
 
 MAX_QUERY = 500
 
@@ -27,6 +27,7 @@ class Filter:
     words: str | None = None
     target: str | None = None
     label: str | None = None
+    level: str | None = None  # that a case has, exactly
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         if any(len(text or "") > MAX_QUERY for text in (self.words, self.target, self.label)):
@@ -35,6 +36,9 @@ class Filter:
             yield ExperimentRow.status == self.status
         if self.workload:
             yield ExperimentRow.workload == printable(self.workload)
+        if self.level:
+            having = select(LevelRow.experiment_id).where(LevelRow.name == printable(self.level))
+            yield ExperimentRow.id.in_(having)
         wanted = [_fold(word) or word for word in printable(self.words or "").split()]
         for mark, exact in (("@", self.target), ("#", self.label)):
             if exact:

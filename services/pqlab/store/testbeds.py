@@ -2,15 +2,36 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import or_, select
+from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from pqlab_spec.common import printable
 from pqlab_spec.experiment import UNFINISHED
 
 from . import imports
-from .tables import ExperimentRow, JobRow, LeaseRow
+from .tables import ExperimentRow, ImportRow, JobRow, LeaseRow
+
+
+class Testbed(NamedTuple):
+    id: str
+    model: str
+    last_used: datetime
+
+
+def known(session: Session, limit: int = 100) -> list[Testbed]:
+    """The last used of those that were measured on, and of those that were imported."""
+    model = func.max(LeaseRow.provenance[("host", "hardware", "model")].as_string())
+    last = func.max(LeaseRow.claimed_at)
+    leased = select(LeaseRow.testbed, model, last).group_by(LeaseRow.testbed)
+    found = {row[0]: Testbed(*row) for row in session.execute(leased.order_by(last.desc()))}
+    imported = select(ImportRow.testbeds, ExperimentRow.created_at).join(ExperimentRow)
+    newest = imported.order_by(ExperimentRow.number.desc()).limit(limit)
+    for names, created in session.execute(newest):
+        for name in filter(None, names.split("\n")):
+            found.setdefault(name, Testbed(name, "imported", created))
+    return sorted(found.values(), key=lambda each: each.last_used, reverse=True)[:limit]
 
 
 def finished_on(

@@ -42,7 +42,7 @@ class _Weighing:
 
 
 def of_algorithm(control: ControlPlane, name: str) -> Report:
-    algorithms = _named(name)
+    algorithms = named(name)
     title = f"What {wording.algorithm(algorithms[0].name)} costs"
     if algorithms[0].family == "classical":
         finding = f"{algorithms[0].name} is classical: others are weighed against such algorithms."
@@ -57,7 +57,7 @@ def of_level(control: ControlPlane, level: int) -> Report:
     return _report(control, f"What level {level} costs", algorithms)
 
 
-def _named(name: str) -> list[Algorithm]:
+def named(name: str) -> list[Algorithm]:
     if found := [
         each
         for each in registry.everything()

@@ -1,0 +1,189 @@
+"""An experiment as the fields of a form, as YAML, and as a request with curl.
+
+A form's experiment is the one that its YAML describes, so the two cannot differ.
+"""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from pqlab.errors import BadInputError
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec import API_PREFIX
+from pqlab_spec.catalog import Pool
+from pqlab_spec.common import Mistake
+from pqlab_spec.experiment import ExperimentSpec, Preview
+
+from . import plan, reading
+
+# Each with all that was given for it. A factor's field has its name, after `FACTOR`.
+Fields = Mapping[str, Sequence[str]]
+FACTOR = "f."
+MAX_EXPERIMENTS = 100
+# The keys of an experiment that hold a single value.
+SETTINGS = ("rounds", "seed", "spread", "min_samples", "block_time", "timeout", "statistics")
+
+
+@dataclass(frozen=True)
+class Draft:
+    yaml: str
+    specs: Sequence[ExperimentSpec] = ()
+    previews: Sequence[Preview] = ()
+    mistakes: Sequence[Mistake] = ()
+
+
+def check(fields: Fields, pools: dict[str, Pool]) -> Draft:
+    """What a form would run, or why it cannot. A field `yaml` stands for all the others."""
+    text = ""
+    try:
+        text = fields["yaml"][0] if "yaml" in fields else from_fields(fields)
+        specs = reading.read(text.encode(errors="replace"))
+        return Draft(text, specs, [*_previews(specs, pools)])
+    except BadInputError as error:
+        return Draft(text, mistakes=error.mistakes)
+
+
+def from_fields(fields: Fields) -> str:
+    """The YAML of a form."""
+
+    def single(name: str) -> str:
+        return "".join(fields.get(name, [])[:1]).strip()
+
+    factor, _, level = single("baseline").partition("=")
+    document = {
+        "name": single("name"),
+        "workload": single("workload"),
+        "matrix": {
+            name.removeprefix(FACTOR): levels if len(levels) > 1 else levels[0]
+            for name in fields
+            if name.startswith(FACTOR) and (levels := _levels(name, fields[name]))
+        },
+        "baseline": {factor: level if factor == "target" else reading.scalar(level)},
+        "targets": list(fields.get("targets", [])),
+        "labels": _labels(single("labels")),
+        **{name: reading.scalar(single(name)) for name in SETTINGS},
+    }
+    unused: tuple[object, ...] = ("", None, [], {}, {"": None})
+    return _dump({k: v for k, v in document.items() if k == "matrix" or v not in unused})
+
+
+def as_fields(spec: ExperimentSpec) -> Fields | None:
+    """None unless a form can say all of it: it has no unions, selectors or baseline rules."""
+    baseline = spec.baseline or {}
+    if isinstance(spec.matrix, list) or isinstance(baseline, list):
+        return None
+    given = spec.model_dump(include={"name", "workload", *SETTINGS}, exclude_defaults=True)
+    fields = {
+        **{name: [str(value)] for name, value in given.items()},
+        **{FACTOR + name: [*map(spell, _listed(levels))] for name, levels in spec.matrix.items()},
+        "baseline": [f"{name}={spell(level)}" for name, level in baseline.items()],
+        "targets": spec.targets,
+        "labels": [", ".join(f"{key}={value}" for key, value in spec.labels.items())],
+    }
+    try:
+        (read_back,) = reading.read(from_fields(fields).encode())
+    except BadInputError:
+        return None
+    return fields if spec.workload in WORKLOADS and _meaning(read_back) == _meaning(spec) else None
+
+
+def baselines(fields: Fields, draft: Draft, pools: dict[str, Pool]) -> dict[str, list[str]]:
+    """What a form can offer as the baseline: the levels of each factor that varies."""
+    # The baseline itself may be what is wrong with the draft.
+    previews = draft.previews or check({**fields, "baseline": []}, pools).previews
+    if not previews:
+        return {}
+    cases = previews[0].cases
+    levels = {
+        name: {spell(c[name]): None for c in cases if c[name] is not None} for name in cases[0]
+    }
+    choices = {name: [*each] for name, each in levels.items()} | {"target": previews[0].targets}
+    return {name: each for name, each in choices.items() if len(each) > 1}
+
+
+def again(spec: ExperimentSpec) -> str:
+    """The YAML of another run, which draws a seed of its own."""
+    return as_yaml(spec.model_copy(update={"seed": None}))
+
+
+def as_yaml(spec: ExperimentSpec) -> str:
+    return _dump(spec.model_dump(exclude_defaults=True))
+
+
+def as_curl(server: str, spec: ExperimentSpec) -> str:
+    body = json.dumps(spec.model_dump(exclude_defaults=True), ensure_ascii=False)
+    return " \\\n  ".join(
+        [
+            f"curl {shlex.quote(f'{server}{API_PREFIX}/experiments')}",
+            '-H "Authorization: Bearer $PQLAB_TOKEN"',
+            "-H 'Content-Type: application/json'",
+            f"-d {shlex.quote(body)}",
+        ]
+    )
+
+
+def spell(level: object) -> str:
+    return level if isinstance(level, str) else json.dumps(level)
+
+
+def _previews(specs: Sequence[ExperimentSpec], pools: dict[str, Pool]) -> Iterator[Preview]:
+    if len(specs) > MAX_EXPERIMENTS:
+        raise BadInputError("", f"a form may hold at most {MAX_EXPERIMENTS} experiments")
+    for number, spec in enumerate(specs, 1):
+        try:
+            yield plan.make(spec, pools).preview()
+        except BadInputError as error:
+            raise error.within(f"experiment {number}") if len(specs) > 1 else error from None
+
+
+def _levels(field: str, given: Sequence[str]) -> list[Any]:
+    words = [word for text in given for word in re.split(r"[\s,]+", text) if word]
+    if any(re.fullmatch(r"0\d\d", word) for word in words):
+        message = "a comma separates two levels, so write a thousand as 1000"
+        raise BadInputError(f"matrix.{field.removeprefix(FACTOR)}", message)
+    return [reading.scalar(word) for word in dict.fromkeys(words)]
+
+
+def _labels(text: str) -> dict[str, str]:
+    labels = {}
+    for key, _, value in (each.partition("=") for each in text.split(",") if each.strip()):
+        if key.strip() in labels:
+            raise BadInputError(f"labels.{key.strip()[:80]}", "this key is given twice")
+        labels[key.strip()] = value.strip()
+    return labels
+
+
+def _listed(levels: object) -> list[object]:
+    return levels if isinstance(levels, list) else [levels]
+
+
+def _meaning(spec: ExperimentSpec) -> dict[str, Any]:
+    document = spec.model_dump()
+    return document | {"matrix": {k: _listed(v) for k, v in document["matrix"].items()}}
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        """Quoted wherever our own reader would take it for something else."""
+        style = None if reading.scalar(text) == text else "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def write_plain(self, text: str, split: bool = True) -> None:
+        """Lists wrap, to fit beside a form, but a name stays on its line."""
+        super().write_plain(text, split=False)
+
+    def represent_map(self, mapping: dict[str, Any]) -> yaml.MappingNode:
+        return self.represent_mapping("tag:yaml.org,2002:map", mapping.items(), flow_style=False)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(dict, _Dumper.represent_map)
+
+
+def _dump(document: Mapping[str, Any]) -> str:
+    return yaml.dump(document, None, _Dumper, default_flow_style=None, allow_unicode=True, width=30)

@@ -1,0 +1,106 @@
+"""Who is looking at a page, and whether a form came from one of ours."""
+
+import hmac
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request, Response
+
+from pqlab.scheduling.control import ControlPlane
+from pqlab.store import sessions, tokens
+from pqlab.store.sessions import Visitor
+
+
+class SignedOutError(Exception):
+    pass
+
+
+async def _control(request: Request) -> ControlPlane:
+    control: ControlPlane = request.app.state.control
+    return control
+
+
+Control = Annotated[ControlPlane, Depends(_control)]
+
+
+def visitor_of(request: Request, control: ControlPlane) -> Visitor | None:
+    if cookie := request.cookies.get(_cookie_name(request)):
+        with control.database.reading() as session:
+            return sessions.find(session, control.settings, cookie)
+    return None
+
+
+def set_cookie(request: Request, response: Response, cookie: str | None) -> None:
+    """None takes it away."""
+    response.set_cookie(
+        _cookie_name(request),
+        cookie or "",
+        max_age=int(sessions.LIFETIME.total_seconds()) if cookie else 0,
+        httponly=True,
+        samesite="lax",  # strict would sign out whoever follows a shared link
+        secure=is_secure(request),
+    )
+
+
+def is_secure(request: Request) -> bool:
+    return request.headers.get("x-forwarded-proto", request.url.scheme).startswith("https")
+
+
+def csrf_token(visitor: Visitor) -> str:
+    return tokens.digest(f"csrf:{visitor.key}")
+
+
+def may_submit(visitor: Visitor) -> bool:
+    return visitor.role in ("submitter", "admin")
+
+
+def _cookie_name(request: Request) -> str:
+    """Browsers share cookies between the ports of a host, where two servers would clash."""
+    port = request.headers.get("host", "").rpartition(":")[2]
+    return f"pqlab_session_{port}" if port.isascii() and port.isdigit() else "pqlab_session"
+
+
+def _signed_in(request: Request, control: Control) -> Visitor:
+    if (visitor := visitor_of(request, control)) is None:
+        raise SignedOutError
+    request.state.visitor = visitor
+    return visitor
+
+
+async def _from_this_site(request: Request) -> None:
+    """Browsers say where a request began. This also guards signing in, which has no session."""
+    headers = request.headers
+    if "sec-fetch-site" in headers:
+        foreign = headers["sec-fetch-site"] not in ("same-origin", "none")
+    else:
+        own = (headers.get("host"), headers.get("x-forwarded-host"))
+        foreign = "origin" in headers and headers["origin"].partition("://")[2] not in own
+    if foreign:
+        raise HTTPException(HTTPStatus.FORBIDDEN, "this form was sent from another site")
+
+
+SIGNED_IN = Depends(_signed_in)
+FROM_THIS_SITE = Depends(_from_this_site)
+
+
+async def _own_form(
+    request: Request, visitor: Annotated[Visitor, SIGNED_IN], _: Annotated[None, FROM_THIS_SITE]
+) -> Visitor:
+    given = str((await request.form()).get("csrf"))
+    if not hmac.compare_digest(given.encode(errors="replace"), csrf_token(visitor).encode()):
+        detail = "this form is from another session; go back, reload the page and send it again"
+        raise HTTPException(HTTPStatus.FORBIDDEN, detail)
+    return visitor
+
+
+OWN_FORM = Depends(_own_form)
+
+
+async def _submitter(visitor: Annotated[Visitor, OWN_FORM]) -> Visitor:
+    if not may_submit(visitor):
+        detail = f"this needs the role submitter or admin, and your token's is {visitor.role}"
+        raise HTTPException(HTTPStatus.FORBIDDEN, detail)
+    return visitor
+
+
+SUBMITTERS_FORM = Depends(_submitter)

@@ -1,0 +1,76 @@
+"""Putting the dashboard together, as an application of its own whose errors are pages."""
+
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from pqlab.errors import BadInputError, ConflictError, NotFoundError
+from pqlab.reports import html
+from pqlab.scheduling.control import ControlPlane
+from pqlab.store.database import UNAVAILABLE
+
+from . import PREFIX, comparing, composing, decisions, experiments, headers, imports, pools, sign_in
+from .access import SIGNED_IN, SignedOutError
+from .documents import Shelf
+from .rendering import STATIC, go, here, page, url
+
+_STATUSES = {
+    BadInputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    NotFoundError: HTTPStatus.NOT_FOUND,
+    ConflictError: HTTPStatus.CONFLICT,
+}
+
+log = logging.getLogger(__name__)
+
+
+def install(api: FastAPI, control: ControlPlane) -> None:
+    pages = FastAPI(openapi_url=None)
+    pages.state.control, pages.state.shelf = control, Shelf()
+    pages.include_router(sign_in.router)
+    for module in (experiments, composing, comparing, decisions, pools, imports):
+        pages.include_router(module.router, dependencies=[SIGNED_IN])
+    pages.add_api_route("/static/report.css", _report_stylesheet)
+    pages.mount("/static", StaticFiles(directory=STATIC))
+    expected = (*_STATUSES, *UNAVAILABLE, SignedOutError, HTTPException, RequestValidationError)
+    for kind in (*expected, Exception):
+        pages.add_exception_handler(kind, _explain)
+    api.mount(PREFIX, pages)
+    api.add_middleware(headers.PageHeaders)
+    for path in ("/", PREFIX):
+        api.add_api_route(path, _enter, include_in_schema=False)
+
+
+async def _enter() -> Response:
+    return go(url())
+
+
+async def _report_stylesheet() -> Response:
+    return Response(html.stylesheet(), media_type="text/css")
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, SignedOutError):
+        wanted = here(request) if request.method == "GET" else None
+        return go(url("sign-in", next=wanted if wanted != url() else None))
+    status, detail = _problem(request, error)
+    return page(request, "error.html", status, title=HTTPStatus(status).phrase, detail=detail)
+
+
+def _problem(request: Request, error: Exception) -> tuple[int, str]:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        error = BadInputError(str(first["loc"][-1]), first["msg"].replace("Input should", "must"))
+    if isinstance(error, HTTPException):
+        unknown_page = error.status_code == HTTPStatus.NOT_FOUND
+        return error.status_code, "there is no page here" if unknown_page else error.detail
+    if isinstance(error, UNAVAILABLE):
+        log.warning("the database is unavailable: %s", getattr(error, "orig", error))
+        request.app.state.control.note_outage()
+        return HTTPStatus.SERVICE_UNAVAILABLE, "the database is unavailable; try again shortly"
+    if type(error) in _STATUSES:
+        return _STATUSES[type(error)], str(error)
+    return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in pqlab; the server's log has more"

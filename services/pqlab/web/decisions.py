@@ -1,0 +1,92 @@
+"""Pages that draw on the whole store: algorithms, levels, advice and the five studies."""
+
+from typing import Annotated, get_args
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ValidationError
+
+from pqlab.algorithms import names, registry
+from pqlab.experiments import progress
+from pqlab.reports import across, advice, reproduction
+from pqlab.reports.advice.uses import USES
+from pqlab.store import testbeds
+from pqlab.store.search import Filter
+from pqlab_spec.advice import LinkName, Question
+
+from .access import Control
+from .documents import across_experiments, report_page
+from .rendering import page
+
+router = APIRouter()
+
+_PROPERTIES = ("kind", "family", "level", "standing")
+
+
+@router.get("/algorithms")
+def algorithms(request: Request, q: Annotated[str, Query(max_length=500)] = "") -> Response:
+    known, query = list(registry.everything()), request.query_params
+    choices = {
+        name: sorted({getattr(each, name) for each in known} - {None}) for name in _PROPERTIES
+    }
+    shown = [
+        each
+        for each in known
+        if any(names.fold(q) in names.fold(name) for name in (each.name, *each.aliases))
+        if all(query.get(name, "") in ("", str(getattr(each, name))) for name in _PROPERTIES)
+    ]
+    shown.sort(key=lambda each: (each.standing != "standard", each.family == "classical"))
+    return page(request, "algorithms.html", algorithms=shown, choices=choices)
+
+
+@router.get("/algorithms/{name}")
+def algorithm(request: Request, control: Control, name: str) -> Response:
+    identities = across.named(name)
+    with control.database.reading() as session:
+        recent = progress.newest(session, 8, Filter(level=identities[0].name))
+    return report_page(
+        request,
+        "algorithm.html",
+        across_experiments(request, "algorithm", *identities),
+        lambda: across.of_algorithm(control, name),
+        identities=identities,
+        recent=recent,
+    )
+
+
+@router.get("/levels/{level}")
+def security_level(request: Request, control: Control, level: int) -> Response:
+    key = across_experiments(request, "level", level)
+    return report_page(
+        request, "level.html", key, lambda: across.of_level(control, level), level=level
+    )
+
+
+@router.get("/reproduction")
+def reproduced(request: Request, control: Control) -> Response:
+    key = across_experiments(request, "reproduction")
+    return report_page(
+        request, "reproduction.html", key, lambda: reproduction.of_store(control.database)
+    )
+
+
+@router.get("/advise")
+def advise(request: Request, control: Control) -> Response:
+    with control.database.reading() as session:
+        known = testbeds.known(session)
+    form = {
+        "uses": [(name, use.purpose) for name, use in USES.items()],
+        "links": [(name, name) for name in get_args(LinkName)],
+        "testbeds": [(each.id, f"{each.id}, {each.model}") for each in known],
+    }
+    query = request.query_params
+    given = {name: query[name] for name in Question.model_fields if query.get(name)}
+    try:
+        question = Question.model_validate({"use": next(iter(USES))} | given)
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        refusal = f"{first['loc'][0]}: {first['msg'].replace('Input should', 'must')}"
+        return page(request, "advise.html", 422, report=None, refusal=refusal, form=form)
+    key = across_experiments(request, "advice", question.model_dump_json())
+    return report_page(
+        request, "advise.html", key, lambda: advice.report(control.database, question), form=form
+    )

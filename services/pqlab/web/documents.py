@@ -1,0 +1,110 @@
+"""Pages whose content may take seconds to make.
+
+Such a page answers at once with a placeholder, and the browser asks again with `wait`. What was
+made is kept under a key that changes with the results behind it, so no replica shows stale figures.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from contextlib import nullcontext
+from typing import Any, Literal, TypeVar, cast, get_args
+
+from fastapi import Request, Response
+from markupsafe import Markup
+
+from pqlab.errors import BadInputError, NotFoundError, unknown
+from pqlab.reports import exports, html
+from pqlab.reports.charts import drawing
+from pqlab.reports.document import Figure, Report
+from pqlab.store import experiments
+
+from . import downloads
+from .rendering import here, page
+
+T = TypeVar("T")
+
+_KEPT = 32
+
+
+class Shelf:
+    """The things most recently made."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[Hashable, object] = OrderedDict()
+        self._lock = threading.Lock()
+        # One at a time: large results take hundreds of megabytes while they are read.
+        self._making = threading.Lock()
+
+    def find(self, key: Hashable) -> object | None:
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+            return self._kept.get(key)
+
+    def make(self, key: Hashable, build: Callable[[], object], quick: bool) -> object:
+        with nullcontext() if quick else self._making:
+            made = self.find(key) or build()
+            with self._lock:
+                self._kept[key] = made
+                if len(self._kept) > _KEPT:
+                    self._kept.popitem(last=False)
+        return made
+
+
+def obtain(
+    request: Request, key: Hashable, build: Callable[[], T], quick: bool = False
+) -> T | None:
+    """None if it is not at hand, not `quick` to make, and the browser is not waiting for it."""
+    shelf: Shelf = request.app.state.shelf
+    found = shelf.find(key)
+    if found is None and (quick or {"wait", "figure", "export"} & request.query_params.keys()):
+        found = shelf.make(key, build, quick)
+    return cast(T | None, found)
+
+
+def across_experiments(request: Request, *key: Hashable) -> Hashable:
+    """The key of something that any experiment may change by ending."""
+    with request.app.state.control.database.reading() as session:
+        return *key, experiments.last_ending(session)
+
+
+def report_page(
+    request: Request,
+    template: str,
+    key: Hashable,
+    build: Callable[[], Report],
+    quick: bool = False,
+    **context: Any,
+) -> Response:
+    """The page; or with the parameter `figure` or `export`, a file of its report."""
+    try:
+        report = obtain(request, key, build, quick)
+    except (BadInputError, NotFoundError) as error:
+        # The page keeps its form, so that the reader can mend the question.
+        status = 404 if isinstance(error, NotFoundError) else 422
+        return page(request, template, status, report=None, refusal=str(error), **context)
+    if report and "figure" in request.query_params:
+        return _figure(report, request.query_params["figure"], request.query_params.get("page"))
+    if report and (form := request.query_params.get("export")):
+        if form not in get_args(exports.Format):
+            raise NotFoundError(unknown("format", form, get_args(exports.Format)))
+        return downloads.respond(report, cast(exports.Format, form))
+
+    def address(figure: Figure, suffix: str) -> str:
+        file_suffix, _, look = suffix.partition("?page=")
+        return here(request, figure=figure.id + file_suffix, page=look)
+
+    body = Markup(html.fragment(report, address)) if report else None
+    return page(request, template, report=report, body=body, refusal=None, **context)
+
+
+def _figure(report: Report, file: str, look: str | None) -> Response:
+    figure_id, _, suffix = file.rpartition(".")
+    figures = {figure.id: figure for figure in report.figures()}
+    if figure_id not in figures:
+        raise NotFoundError(unknown("figure", figure_id, figures))
+    if suffix not in drawing.MEDIA_TYPES:
+        raise NotFoundError(unknown("format", suffix, drawing.MEDIA_TYPES))
+    shade: Literal["light", "dark"] = "dark" if look == "dark" else "light"
+    return downloads.respond_with_figure(figures[figure_id], suffix, shade if look else None)

@@ -1,0 +1,149 @@
+"""The list of experiments, and the pages of one."""
+
+from itertools import groupby
+from typing import Annotated, Any, Literal, get_args
+
+from fastapi import APIRouter, Query, Request, Response
+
+from pqlab.experiments import drafts, plan, progress, results
+from pqlab.reports import history, sheet, stored
+from pqlab.scheduling.control import ControlPlane
+from pqlab.store import experiments, pools
+from pqlab.store.search import Filter
+from pqlab.workloads import presets
+from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.experiment import UNFINISHED, Experiment, Status
+from pqlab_spec.results import Results
+
+from . import documents
+from .access import SUBMITTERS_FORM, Control
+from .rendering import go, page, url
+
+router = APIRouter()
+
+_LISTED = 25
+_LINES = 100
+# With no more cases than this, a page is quicker made than put off.
+_FEW_CASES = 12
+
+
+@router.get("/")
+def listing(
+    request: Request,
+    control: Control,
+    q: str = "",
+    status: Status | Literal[""] = "",
+    workload: str = "",
+    target: str = "",
+    label: str = "",
+    cursor: str | None = None,
+) -> Response:
+    wanted = Filter(status or None, workload, q, target, label)
+    with control.database.reading() as session:
+        if not experiments.newest_first(session, 1, None, Filter()):
+            first = {"yaml": presets.text("quickstart"), "summary": presets.summary("quickstart")}
+            return page(request, "welcome.html", workloads=WORKLOADS.values(), quickstart=first)
+        listed = progress.page(
+            session, _LISTED, cursor, wanted.status, workload, words=q, target=target, label=label
+        )
+        total = experiments.count(session, wanted)
+        targets = list(pools.by_name(session, control.settings))
+    choices = {"workload": list(WORKLOADS), "status": get_args(Status), "target": targets}
+    return page(request, "experiments.html", listed=listed, total=total, choices=choices)
+
+
+@router.get("/experiments")
+async def listing_by_its_name() -> Response:
+    return go(url())
+
+
+@router.get("/experiments/{experiment_id}")
+def report(request: Request, control: Control, experiment_id: str) -> Response:
+    experiment = control.experiment(experiment_id)
+    with control.database.reading() as session:
+        failures = results.failures_by_reason(session, experiment.id)
+    context: dict[str, Any] = {"experiment": experiment, "failures": failures}
+    if experiment.status in (*UNFINISHED, "failed") or not experiment.rounds_done:
+        return page(request, "experiment/unreported.html", **context)
+    return documents.report_page(
+        request,
+        "experiment/report.html",
+        ("report", experiment.id),
+        lambda: stored.report(control.database, [experiment.id]),
+        quick=experiment.cases <= _FEW_CASES,
+        **context,
+    )
+
+
+@router.get("/experiments/{experiment_id}/results")
+def all_results(
+    request: Request,
+    control: Control,
+    experiment_id: str,
+    metric: str = "",
+    testbed: str = "",
+    q: Annotated[str, Query(max_length=500)] = "",
+    start: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
+    experiment = control.experiment(experiment_id)
+    made = documents.obtain(
+        request,
+        ("sheet", experiment.id, experiment.status, experiment.rounds_done),
+        lambda: sheet.of(_results(control, experiment)),
+        quick=experiment.cases <= _FEW_CASES,
+    )
+    lines = made.select(metric, testbed, q) if made else []
+    shown = lines[start : start + _LINES]
+    return page(
+        request,
+        "experiment/results.html",
+        experiment=experiment,
+        sheet=made,
+        tables=[(head, [*rows]) for head, rows in groupby(shown, lambda line: line.heading)],
+        warnings=list(dict.fromkeys(text for line in shown for text in line.warnings)),
+        paging={"start": start, "size": _LINES, "total": len(lines)},
+    )
+
+
+@router.get("/experiments/{experiment_id}/history")
+def case_history(
+    request: Request,
+    control: Control,
+    experiment_id: str,
+    metric: str | None = None,
+    case: Annotated[int | None, Query(ge=0)] = None,
+) -> Response:
+    experiment = control.experiment(experiment_id)
+    return documents.report_page(
+        request,
+        "experiment/history.html",
+        documents.across_experiments(
+            request, "history", experiment.id, experiment.rounds_done, metric, case
+        ),
+        lambda: history.report(control.database, experiment.id, metric, case),
+        experiment=experiment,
+    )
+
+
+@router.get("/experiments/{experiment_id}/setup")
+def setup(request: Request, control: Control, experiment_id: str) -> Response:
+    experiment = control.experiment(experiment_id)
+    with control.database.reading() as session:
+        jobs, planned = progress.jobs(session, experiment.id), plan.load(session, experiment.id)
+    return page(
+        request,
+        "experiment/setup.html",
+        experiment=experiment,
+        jobs=jobs,
+        planned=planned,
+        yaml=drafts.as_yaml(experiment.spec),
+    )
+
+
+@router.post("/experiments/{experiment_id}/cancel", dependencies=[SUBMITTERS_FORM])
+def cancel(control: Control, experiment_id: str) -> Response:
+    return go(url("experiments", control.cancel(experiment_id).id))
+
+
+def _results(control: ControlPlane, experiment: Experiment) -> Results:
+    return Results.model_validate_json(results.as_json(control.database, experiment.id))
