@@ -79,7 +79,7 @@ def smallest_resolved(interval: Interval, rounds: int) -> float:
     half, critical = (interval[1] - interval[0]) / 2, t_critical(rounds - 1)
     error = half / critical
     # It must be significant, and its interval must also reach past the margin.
-    return max(half, MARGIN - half) + float(special.stdtrit(rounds - 1, 0.9)) * error
+    return max(half, MARGIN - half) + float(scipy.special.stdtrit(rounds - 1, 0.9)) * error
 
 
 def exact_verdict(difference: float) -> Verdict:
