@@ -5,17 +5,22 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
+
+from pydantic_core import to_json
 
 from pqlab.errors import BadInputError
 from pqlab.workloads.primitives import known_flaws
 from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.catalog import Kind
 from pqlab_spec.common import Case, printable
 from pqlab_spec.results import Doubt, Origin, Result, Results
 from pqlab_spec.runner import Details
 
 from . import identities
-from .sheets import Figure, Sheet, Subject
+from .sheets import Figure, Sheet, Sizes, Subject
 
 TARGET = "imported"
 # The workload of benchmarks that are neither a KEM's nor a signature's, as far as can be told.
@@ -24,6 +29,7 @@ MAX_RESULTS = 500_000
 MAX_EXPERIMENTS = 1_000
 LONGEST_NAME = 200
 
+_NUMBERS = attrgetter("mean", "median", "sd", "samples", "runs")
 _MOST_NOTES = 50
 _REPEATED = "Where `n` is over 1, the median and `sd` are those of the repetitions' means."
 
@@ -94,13 +100,14 @@ def _by_workload(sheet: Sheet) -> dict[str, list[Figure]]:
 
 
 def _repetitions(figures: Sequence[Figure]) -> Series:
-    resolved: dict[Subject, tuple[Subject, tuple[Doubt, ...]]] = {}
+    alike = defaultdict(list)
+    for f in figures:
+        alike[f.subject, f.label, f.metric, f.unit, f.part].append(f)
+    resolved = {subject: _resolve(subject) for subject in {key[0] for key in alike}}
     found: defaultdict[tuple[Any, ...], dict[tuple[str, str], list[Figure]]] = defaultdict(dict)
-    for figure in figures:
-        if (subject := figure.subject) not in resolved:
-            resolved[subject] = _resolve(subject)
-        key = resolved[subject][0][1:4], figure.metric, figure.unit, figure.part
-        found[key].setdefault((figure.label, subject.name), []).append(figure)
+    for (subject, label, *measure), repeated in alike.items():
+        by_label = found[resolved[subject][0][1:], *measure]
+        by_label.setdefault((label, subject.name), []).extend(repeated)
     made = []
     for by_label in found.values():
         for (label, name), repeated in by_label.items():
@@ -112,11 +119,17 @@ def _repetitions(figures: Sequence[Figure]) -> Series:
 
 
 def _resolve(subject: Subject) -> tuple[Subject, tuple[Doubt, ...]]:
-    name, warnings = identities.identify(subject.kind, _checked(subject.name), subject.sizes)
+    kind, name, implementation, benchmark, sizes = subject
+    name, warnings = _identify(kind, name, sizes)
+    implementation = implementation and _checked(implementation)
+    return Subject(kind, name, implementation, benchmark and _checked(benchmark)), warnings
+
+
+@lru_cache(maxsize=1024)
+def _identify(kind: Kind | None, name: str, sizes: Sizes | None) -> tuple[str, tuple[Doubt, ...]]:
+    name, warnings = identities.identify(kind, _checked(name), sizes)
     # The known flaw of HQC is that of one library's code, which another tool's need not share.
-    warnings += tuple(each for each in known_flaws(name) if each.kind == "broken")
-    implementation, benchmark = (text and _checked(text) for text in subject[2:4])
-    return Subject(subject.kind, name, implementation, benchmark), warnings
+    return name, warnings + tuple(each for each in known_flaws(name) if each.kind == "broken")
 
 
 def _checked(name: str) -> str:
@@ -125,12 +138,21 @@ def _checked(name: str) -> str:
     return printable(name)
 
 
-def _figures(series: Series) -> list[object]:
-    return [
-        (subject[1:4], f.metric, f.unit, f.part, f.mean, f.median, f.sd, f.samples, f.runs)
-        for subject, _, repeated in series
-        for f in repeated
-    ]
+def _figures(series: Series) -> bytes:
+    """A digest of all that the results are made from."""
+    numbers = to_json(
+        [
+            (
+                subject[1:],
+                repeated[0].metric,
+                repeated[0].unit,
+                repeated[0].part,
+                [*map(_NUMBERS, repeated)],
+            )
+            for subject, _, repeated in series
+        ]
+    )
+    return hashlib.sha256(numbers).digest()
 
 
 def _digest(*things: object) -> str:

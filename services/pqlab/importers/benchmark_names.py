@@ -66,6 +66,8 @@ def read(name: str, package: str = "", implementation: str | None = None) -> Nam
 def settle_kinds(figures: Iterable[Figure]) -> None:
     """Key generation belongs to either kind: the algorithm's name or its other operations tell."""
     figures = list(figures)
+    if all(figure.subject.kind for figure in figures):
+        return
     seen = {
         (f.subject.name, f.subject.implementation): f.subject.kind
         for f in figures

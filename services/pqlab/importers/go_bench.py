@@ -43,7 +43,7 @@ def read(text: str) -> Iterator[Sheet]:
         if line.startswith("Benchmark"):
             name, *fields = line.split()
             if found := _measurements(fields, number, number == last, notes):
-                machine = tuple(facts.get(fact, "") for fact in ("goos", "goarch", "cpu"))
+                machine = facts.get("goos", ""), facts.get("goarch", ""), facts.get("cpu", "")
                 machines[machine].append(_Line(facts.get("pkg", ""), name, *found))
                 has_ended = False
             elif number == last:

@@ -38,7 +38,7 @@ _MARKS: dict[str, re.Pattern[str]] = {
     for module in (google_benchmark, own_json, own_csv, liboqs, openssl_mr, openssl, pqm4, go_bench)
 }
 # A format must show itself within this many characters.
-_OPENING = 1_000_000
+_OPENING = 200_000
 _UNKNOWN = (
     "this is none of the formats that pqlab reads: the output of liboqs's speed_kem or speed_sig, "
     "of `openssl speed` or of `go test -bench`, pqm4's CSV, Google Benchmark's JSON, or an export"

@@ -31,7 +31,7 @@ _OLD_VERSION = re.compile(r"(?:OpenSSL|LibreSSL) [0-9]\S+")
 _DOING = re.compile(r"Doing (.+?) for [0-9]+ ?s[^:]*:(?: ([0-9]+) .* in ([0-9]+[.,][0-9]+)s)?")
 _CURVE = re.compile(r"[0-9]+ bits? \S+ \((.+)\)")
 _SIZED = re.compile(r"(rsa|dsa) +([0-9]+) bits|([0-9]+) bits (ffdh)")
-_NUMBER = re.compile(r"[0-9][0-9.,]*s?|-?(?:inf|nan)s?")
+_SECONDS = re.compile(r"(?<!\S)(?:[0-9]{1,20}[.,][0-9]+|-?inf|-?nan)s(?!\S)")
 
 _PADDING = Doubt(
     kind="other_padding",
@@ -96,12 +96,11 @@ class _Run:
 
     def row(self, line: str, number: int, may_be_cut: bool) -> None:
         words, columns = line.split(), len(self.rates)
-        cells = [word for word in words if _NUMBER.fullmatch(word) and not word.isdigit()]
-        if not any(cell.endswith("s") for cell in cells):
+        if not _SECONDS.search(line):
             return  # an error message, or a prompt
         label = " ".join(words[: -2 * columns])
         times, rates = words[-2 * columns : -columns], words[-columns:]
-        is_whole = label and all(_NUMBER.fullmatch(t) and t.endswith("s") for t in times)
+        is_whole = label and all(map(_SECONDS.fullmatch, times))
         if may_be_cut and not (is_whole and re.search(r"[.,][0-9]$", line)):
             raise source.cut_short(number, "in the middle of a row")
         if not is_whole:
@@ -170,8 +169,11 @@ def _nanoseconds(time: str, rate: str, line: int) -> float | None:
     """From the column with more digits: a quick operation's time reads 0.0000s."""
     if not (time[0].isdigit() and rate[0].isdigit()):
         return None
-    seconds, per_second = (source.number(cell, line, has_decimals=True) for cell in (time, rate))
-    time_digits, rate_digits = (len(re.sub(r"\D", "", cell).lstrip("0")) for cell in (time, rate))
-    if time_digits > rate_digits:
-        return round(seconds * 1e9, 3)
+    if _digits(time) > _digits(rate):
+        return round(source.number(time, line, has_decimals=True) * 1e9, 3)
+    per_second = source.number(rate, line, has_decimals=True)
     return 1e9 / per_second if per_second else None
+
+
+def _digits(cell: str) -> int:
+    return len(cell.replace(".", "").replace(",", "").lstrip("0"))

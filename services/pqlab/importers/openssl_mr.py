@@ -39,6 +39,7 @@ _RSA: dict[tuple[str, str], tuple[Kind, str]] = {
 # Before 4.0, a curve is named only by its place in OpenSSL's list, on a summary line.
 _SUMMARIES = {"ecdsa": "+F4", "ecdh": "+F5"}
 _CURVES = {("3", "256"): "P-256", ("4", "384"): "P-384", ("5", "521"): "P-521"}
+_HUNDREDTHS = re.compile(r"[.,][0-9]{2}")
 _ONLY_CURVE = {("ecdh", "253"): "X25519", ("ecdh", "448"): "X448"}
 
 
@@ -59,13 +60,13 @@ def read(text: str) -> Iterator[Sheet]:
     announced: list[str] | None = None
     for number, line in source.lines(text):
         tag, *fields = line.split(":")
-        if counts and summaries and re.fullmatch(r"\+(DTP?|R[0-9]*)", tag):
+        if counts and summaries and tag.startswith(("+DT", "+R")):
             yield _sheet(counts, summaries, number)
             counts, summaries = [], []
         if tag in ("+DTP", "+DT"):
             announced = fields
-        elif re.fullmatch(r"\+R[0-9]*", tag):
-            if len(fields) < 3 or not re.search(r"[.,][0-9]{2}", fields[-1]):
+        elif tag.startswith("+R"):
+            if len(fields) < 3 or not _HUNDREDTHS.search(fields[-1]):
                 if number == last:
                     raise source.cut_short(last, "in the middle of a line")
                 raise source.at(number, "this should hold a count, a name and seconds")

@@ -11,7 +11,7 @@ from . import text as source
 from .own import Export
 
 NAME = "pqlab-json"
-MARK = re.compile(r'"workload"\s*:')
+MARK = re.compile(r'"(?:workload|testbed)"\s*:')
 
 
 def read(text: str) -> Iterator[Export]:

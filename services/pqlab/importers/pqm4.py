@@ -52,15 +52,15 @@ def read(text: str) -> Iterator[Sheet]:
     kind: Kind | None = None
     rows: Counter[str] = Counter()
     for line, cells in source.rows(text, delimiter):
-        filled = [cell for cell in cells if cell]
-        is_heading = any(cell.lower() == "scheme" for cell in filled)
+        filled = [cell.lower() for cell in cells if cell]
+        is_heading = "scheme" in filled
         if line == last and (is_heading or not table or _is_cut(table, cells, text)):
             raise source.cut_short(line, f"in the row {filled[0][:60]!r}")
         if is_heading:
             table = _table(cells, kind, line)
             kind = table.kind
-        elif titled := [_TITLES[cell.lower()] for cell in filled if cell.lower() in _TITLES]:
-            kind = titled[0] or kind
+        elif titles := _TITLES.keys() & filled:
+            kind = _TITLES[min(titles)] or kind
         elif table and len(filled) > 1:
             sheet.figures += _figures(table, cells, line, last)
             rows[table.section] += 1

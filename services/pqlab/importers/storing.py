@@ -69,6 +69,8 @@ def _add(session: Session, results: Results, format: str) -> None:
         labels={"imported": format},
         statistics=results.statistics,
     )
+    # A file may have a `benchmark` for each of its lines, and nobody looks for those.
+    searched = [case | {"benchmark": None} for case in cases]
     session.add(
         ExperimentRow(
             id=results.id,
@@ -79,14 +81,14 @@ def _add(session: Session, results: Results, format: str) -> None:
             rounds_done=spec.rounds * len(targets),
             finished_at=now(),
             request_digest="",
-            keywords=search.keywords(results.id, spec, cases),
+            keywords=search.keywords(results.id, spec, searched),
         )
     )
     session.flush()
     twins: list[int | None] = [None] * len(cases)
     plan = Plan(spec=spec, cases=cases, twins=twins, baseline_target=None, skipped=[], notes=[])
     session.add(PlanRow(experiment_id=results.id, document=plan.model_dump_json()))
-    levels.index(session, results.id, cases)
+    levels.index(session, results.id, searched)
     imports.put(session, results)
 
 

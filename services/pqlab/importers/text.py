@@ -61,6 +61,8 @@ def whole(cell: str, line: int) -> int:
 
 def number(cell: str, line: int, *, has_decimals: bool = False) -> float:
     """`has_decimals` says that the tool always writes some, which settles what `9,880` is."""
+    if len(cell) < 18 and cell.isascii() and cell.replace(".", "", 1).isdigit():
+        return float(cell)
     plain = cell if _PLAIN.fullmatch(cell) else _unlocalised(cell, line, has_decimals)
     if not _PLAIN.fullmatch(plain) or not (value := float(plain)) <= LARGEST:
         raise at(line, f"{cell[:40]!r} should be a number from 0 to {LARGEST:g}")
