@@ -43,6 +43,7 @@ class Site:
             PQLAB_ADMIN_TOKEN=self.api.token,
             PQLAB_LEASE_SECONDS=str(LEASE_SECONDS),
             PQLAB_RECONCILE_SECONDS="0.5",
+            PQLAB_TURN_SECONDS="1",
         )
         self.busy = self._submitting = True
         self._threads, self._halt = [], threading.Event()

@@ -100,6 +100,6 @@ def _describe(ledger, faults, say):
     say(
         f"{len(ledger.accepted)} experiments accepted, "
         f"{len(ledger.acknowledged())} rounds acknowledged in {len(ledger.uploads)} uploads, "
-        f"{sum(fence - 1 for fence in ledger.fences.values())} takeovers, "
+        f"{sum(fence - 1 for fence in ledger.fences.values())} changes of lease, "
         f"{sum(each.stale for each in ledger.uploads)} uploads from a superseded lease"
     )
