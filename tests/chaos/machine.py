@@ -93,7 +93,9 @@ class Daemon:
             return None
         with self.log.open("a") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            self.process = subprocess.Popen(self._command, env=self._environment, **streams)
+            self.process = subprocess.Popen(
+                self._command, env=self._environment, start_new_session=True, **streams
+            )
         if status in (None, -signal.SIGKILL) or self._may_exit:
             return None
         return f"{self.log.stem} exited with status {status}"
