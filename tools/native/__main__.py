@@ -22,6 +22,8 @@ match sys.argv[1:]:
         sys.exit(1 if firmware.build_all(firmware.BUNDLE) else 0)
     case ["firmware", "lint"]:
         sys.exit(firmware.lint())
+    case ["firmware", "sources"]:
+        firmware.print_sources()
     case ["available"]:
         runners.build_all(runners.BUNDLE)
     case []:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..cache import CHECKOUT, MissingToolError, install, key, locked
 from . import compiling
+from .sources import MLKEM_NATIVE, PQCLEAN
 from .targets import CHIPS, OPTIMIZATIONS, Chip
 
 # Inside the package, so that a checkout and a wheel find their images the same way.
@@ -29,6 +30,12 @@ def lint() -> int:
     units = {unit for chip in CHIPS for unit in compiling.own_units(chip, OPTIMIZATIONS[0])}
     checks = ([*unit.command(), "-Werror", "-c", "-o", "/dev/null"] for unit in units)
     return max(subprocess.call(command) for command in checks)
+
+
+def print_sources() -> None:
+    """For the ESP-IDF component: the folder and the origin of each library that it compiles."""
+    for source in (PQCLEAN, MLKEM_NATIVE):
+        print(source.fetch(), f"from {source}", sep="\n")
 
 
 def _build(chip: Chip, destination: Path) -> None:

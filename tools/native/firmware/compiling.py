@@ -67,7 +67,8 @@ def version_of(toolchain: Toolchain) -> str:
 
 @cache
 def fingerprint(folder: Path) -> str:
-    files = sorted(file for file in folder.rglob("*") if file.suffix in (".c", ".h", ".S", ".ld"))
+    sources = (file for file in folder.rglob("*") if file.suffix in (".c", ".h", ".S", ".ld"))
+    files = sorted(file for file in sources if not file.is_relative_to(FIRMWARE / "ports/idf"))
     return key(*(f"{file.relative_to(folder)}:{file.read_text()}" for file in files))
 
 

@@ -1,0 +1,3 @@
+#include "pqlab.h"
+
+void app_main(void) { pqlab_start(); }
