@@ -41,7 +41,8 @@ for step in install_go install_chain_libraries; do
 done
 
 # For the firmware, about 1.2 GB. `make demo` needs none of it.
-if [ "${1:-}" != available ]; then
+if [ "${1:-}" != available ] &&
+  { have apt-get || ! have riscv64-unknown-elf-gcc || ! have xtensa-lx106-elf-gcc; }; then
   apt_install gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf \
     gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
 fi

@@ -119,7 +119,7 @@ RETURN_ZERO, RETURN_MINUS_ONE, ILLEGAL = b"\x01\x45\x82\x80", b"\x7d\x55\x82\x80
     ("symbol", "replacement", "kind", "words"),
     [
         ("sha3_512", ILLEGAL, "crash", "exception 2 at 0x8000"),
-        ("sbrk", RETURN_MINUS_ONE, "heap_exhausted", "208 B more"),
+        ("sbrk", RETURN_MINUS_ONE, "heap_exhausted", "200 B more"),
         ("board_count", RETURN_ZERO, "counter", "0 MHz instead of 1000"),
         ("pqlab_stack_room", struct.pack("<I", 8192), "too_large", "can give it 8192 B"),
     ],

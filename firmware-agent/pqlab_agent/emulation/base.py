@@ -19,6 +19,10 @@ class PowerTrace:
     idle_watts: float
     busy: tuple[tuple[float, float], ...]  # seconds and watts
 
+    def __post_init__(self) -> None:
+        if not self.busy or any(seconds <= 0 for seconds, _ in self.busy):
+            raise ValueError("a power trace needs busy steps, each of some length")
+
 
 class Emulator(ABC):
     """One board, or two whose second UARTs are wired together, each behind a pty.

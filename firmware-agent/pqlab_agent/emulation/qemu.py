@@ -23,13 +23,13 @@ class Qemu(Emulator):
     def __init__(self, program: Path, image: Image, boards: int) -> None:
         self._program = str(program)
         self._children: list[Child] = []
+        # A single board leaves the second end free, for whatever would play its peer.
+        self.wire: list[socket.socket] = []
         with ExitStack() as stack:
             self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pqlab-")))
             self._terminals = [Terminal() for _ in range(boards)]
             for terminal in self._terminals:
                 stack.callback(terminal.close)
-            # A single board leaves the second end free, for whatever would play its peer.
-            self.wire = [stack.enter_context(end) for end in socket.socketpair()]
             stack.callback(self._stop)
             self.ports = [terminal.path for terminal in self._terminals]
             self.load(image)
@@ -44,6 +44,7 @@ class Qemu(Emulator):
 
     def reset(self) -> None:
         self._stop()
+        self.wire = list(socket.socketpair())  # a new one holds no bytes of the last session
         for number, (terminal, link) in enumerate(zip(self._terminals, self.wire, strict=False)):
             lines = terminal.far_end, link.fileno()
             self._children.append(Child(self._command(number + 1, *lines), lines))
@@ -54,6 +55,8 @@ class Qemu(Emulator):
     def _stop(self) -> None:
         while self._children:
             self._children.pop().stop()
+        while self.wire:
+            self.wire.pop().close()
 
     def _command(self, number: int, console: int, link: int) -> list[str]:
         devices = [

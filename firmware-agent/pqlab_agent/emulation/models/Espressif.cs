@@ -90,7 +90,7 @@ namespace Antmicro.Renode.Peripherals.Pqlab
             {
                 Private<ComparingTimer[]>("innerTimers")[0] = new ComparingTimer(new InstructionClock(cpu), 1, cpu, "");
             }
-            output = Open(terminal, FileAccess.Write);
+            new Thread(() => Speak(Open(terminal, FileAccess.Write))) { IsBackground = true }.Start();
             new Thread(() => Listen(Open(terminal, FileAccess.Read))) { IsBackground = true }.Start();
         }
 
@@ -98,6 +98,7 @@ namespace Antmicro.Renode.Peripherals.Pqlab
         {
             kept.Clear();
             console.Clear();
+            while(unsent.TryTake(out _)) { }
             Links[number].Clear();
             driven = 0;
             boots++;
@@ -136,7 +137,7 @@ namespace Antmicro.Renode.Peripherals.Pqlab
 
         public void Write(long address, uint value)
         {
-            if(address == SendOnUart0) output.WriteByte((byte)value);
+            if(address == SendOnUart0) unsent.Add((byte)value);
             else if(address == SendOnUart1) Links[1 - number].Enqueue((byte)value);
             else if(address == layout.Timer + TimerLatch) latched = (ulong)Now;
             else if(address == layout.Timer && (value & AlarmOn) != 0) Sleep();
@@ -179,6 +180,15 @@ namespace Antmicro.Renode.Peripherals.Pqlab
             sensor?.SetLines((pins >> layout.Scl & 1) == 0, (pins >> layout.Sda & 1) == 0, Now);
         }
 
+        // On a thread of its own, so that a port that nobody reads cannot hold up a reset.
+        private void Speak(Stream output)
+        {
+            foreach(var value in unsent.GetConsumingEnumerable())
+            {
+                output.WriteByte(value);
+            }
+        }
+
         private void Listen(Stream input)
         {
             for(int value; (value = input.ReadByte()) >= 0;)
@@ -202,7 +212,7 @@ namespace Antmicro.Renode.Peripherals.Pqlab
         private readonly TranslationCPU cpu;
         private readonly int number;
         private readonly Layout layout;
-        private readonly Stream output;
+        private readonly BlockingCollection<byte> unsent = new BlockingCollection<byte>();
         private readonly Random random = new Random();
         private readonly Dictionary<long, uint> kept = new Dictionary<long, uint>();
         private readonly ConcurrentQueue<byte> console = new ConcurrentQueue<byte>();
