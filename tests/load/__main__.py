@@ -17,8 +17,8 @@ parser.add_argument("--only", choices=PARTS, action="append")
 parser.add_argument("--scale", type=float, default=1, help="of the data")
 parser.add_argument("--workers", type=int, default=50)
 parser.add_argument("--readers", type=int, default=50)
-parser.add_argument("--round-seconds", type=float, default=2, help="a worker's pace")
-parser.add_argument("--seconds", type=float, default=60, help="of traffic")
+parser.add_argument("--round-seconds", type=float, default=5, help="a worker's pace")
+parser.add_argument("--seconds", type=float, default=90, help="of traffic")
 options = parser.parse_args()
 
 missed = False

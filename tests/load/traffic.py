@@ -21,7 +21,7 @@ from tests.load import filling
 from tests.support.lab import claim_for
 
 CASES = 10
-READ_SECONDS = 2
+READ_SECONDS = 5
 # Of the workers' time. The rest they spend asking for work.
 BUSY = 0.9
 
@@ -40,7 +40,7 @@ class Caller:
 
     def ask(self, kind, method, path, body=None):
         """The answer's body, which is empty after an error."""
-        if self.due > self._traffic.end or time.monotonic() > self._traffic.end + 30:
+        if self.due > self._traffic.end or time.monotonic() > self._traffic.end + 10:
             raise TimeIsUpError
         time.sleep(max(self.due - time.monotonic(), 0))
         try:
@@ -103,7 +103,7 @@ class Traffic:
     def _work(self, caller):
         name = f"simulated-{caller.random.getrandbits(32):x}"
         claim = self._claim.model_copy(update={"worker": name}).model_dump_json().encode()
-        caller.due += caller.random.uniform(0, filling.ROUNDS * self._round_seconds / 2)
+        caller.due += caller.random.uniform(0, filling.ROUNDS * self._round_seconds / 4)
         while True:
             if lease := caller.ask("lease", "POST", "/leases", claim):
                 self._hold(caller, json.loads(lease))

@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 from pqlab.errors import BadInputError
 from pqlab.experiments import plan, progress, reading, results
 from pqlab.reports import stored
+from pqlab.reports.pieces import in_pieces
 from pqlab.store import pools
 from pqlab.store.database import UNAVAILABLE
 from pqlab_spec import API_PREFIX
@@ -121,7 +122,7 @@ class _JsonLines(StreamingResponse):
 def get_samples(control: Control, experiment_id: str) -> Response:
     """The raw samples: one JSON line for each series of each block."""
     found = results.samples(control.database, control.experiment(experiment_id).id)
-    return _JsonLines(each.model_dump_json() + "\n" for each in found)
+    return _JsonLines(in_pieces(each.model_dump_json() + "\n" for each in found))
 
 
 class _EventStream(StreamingResponse):

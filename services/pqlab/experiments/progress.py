@@ -1,6 +1,6 @@
 """Experiments and jobs as clients see them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from sqlalchemy.orm import Session
@@ -10,12 +10,12 @@ from pqlab.store import experiments, workers
 from pqlab.store.search import Filter
 from pqlab.store.tables import ExperimentRow, JobRow, PoolRow, now
 from pqlab.store.workers import SILENT
-from pqlab_spec.experiment import UNFINISHED, Experiment, ExperimentPage, ExperimentSpec, Status
+from pqlab_spec.experiment import Experiment, ExperimentPage, ExperimentSpec, Status
 from pqlab_spec.jobs import Job
 
 
 def of(session: Session, experiment_id: str) -> Experiment:
-    return _view(session, experiments.get(session, experiment_id))
+    return _views(session, [experiments.get(session, experiment_id)])[0]
 
 
 def page(
@@ -35,13 +35,13 @@ def page(
     wanted = Filter(status, workload, words, target, label)
     rows = experiments.newest_first(session, limit + 1, before, wanted)
     return ExperimentPage(
-        items=[_view(session, row) for row in rows[:limit]],
+        items=_views(session, rows[:limit]),
         next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,
     )
 
 
 def newest(session: Session, limit: int, wanted: Filter) -> list[Experiment]:
-    return [_view(session, row) for row in experiments.newest_first(session, limit, None, wanted)]
+    return _views(session, experiments.newest_first(session, limit, None, wanted))
 
 
 def existing(session: Session, experiment_ids: Iterable[str]) -> list[Experiment]:
@@ -70,14 +70,21 @@ def jobs(session: Session, experiment_id: str) -> list[Job]:
     ]
 
 
-def _view(session: Session, row: ExperimentRow) -> Experiment:
+def _views(session: Session, rows: Sequence[ExperimentRow]) -> list[Experiment]:
+    live = experiments.unfinished_jobs(session, rows)
+    return [
+        _view(row, row.waiting or _why_idle(session, row, live.get(row.id, []))) for row in rows
+    ]
+
+
+def _view(row: ExperimentRow, waiting: str | None) -> Experiment:
     spec = ExperimentSpec.model_validate(row.spec)
     return Experiment(
         id=row.id,
         name=spec.name or row.workload,
         workload=row.workload,
         status=row.status,
-        waiting=row.waiting or (_why_idle(session, row) if row.status in UNFINISHED else None),
+        waiting=waiting,
         cases=row.cases,
         rounds_done=row.rounds_done,
         rounds_total=spec.rounds * len(spec.targets) * row.placements,
@@ -88,11 +95,13 @@ def _view(session: Session, row: ExperimentRow) -> Experiment:
     )
 
 
-def _why_idle(session: Session, row: ExperimentRow) -> str | None:
-    for job in experiments.jobs(session, row.id):
+def _why_idle(
+    session: Session, row: ExperimentRow, live: list[tuple[JobRow, PoolRow | None]]
+) -> str | None:
+    for job, its_pool in live:
         if job.status == "running" and job.lease_expires_at and job.lease_expires_at < now():
             return f"the worker of job {job.id} has stopped reporting"
-        pool = session.get(PoolRow, job.pool) if job.status == "queued" else None
+        pool = its_pool if job.status == "queued" else None
         if pool and not pool.launched and now() - pool.last_seen > SILENT:
             return f"no worker of the pool {pool.name} is free"
         if pool and not pool.launched and (lack := _lack_of_boards(session, job)):

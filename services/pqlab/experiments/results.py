@@ -17,7 +17,7 @@ from pqlab.store import experiments, imports, measurements, packing
 from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.packing import SeriesKey
 from pqlab.store.samples import check_kept
-from pqlab.store.tables import AnalysisRow, ImportRow, LeaseRow, RoundRow
+from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec import __version__
 from pqlab_spec.common import Statistic
@@ -119,26 +119,32 @@ def _samples(database: Database, experiment_id: str) -> Iterator[Samples]:
         rounds = measurements.rounds(session, experiment_id)
         failed = measurements.failures(session, experiment_id)
     for target, lease, whole in rounds:
-        last_case = -1
-        while True:
-            with database.reading() as session:
-                page = measurements.blocks_of_round(session, whole, last_case)
-                if not all(block.samples for block in page):
-                    check_kept(session, experiment_id)
-            if not page:
-                break
-            last_case = page[-1].case_index
-            for block in (b for b in page if (target, b.case_index) not in failed):
-                arrays = packing.samples(block.samples, block.summaries)
-                for key, values in zip(packing.keys(block.series), arrays, strict=True):
-                    yield Samples(
-                        **key._asdict() | {"part": dict(key.part)},
-                        values=values.tolist(),
-                        case=planned.cases[block.case_index],
-                        target=target,
-                        testbed=lease.testbed,
-                        round=whole.number,
-                    )
+        for block in _blocks(database, experiment_id, whole):
+            if (target, block.case_index) in failed:
+                continue
+            arrays = packing.samples(block.samples, block.summaries)
+            for key, values in zip(packing.keys(block.series), arrays, strict=True):
+                yield Samples(
+                    **key._asdict() | {"part": dict(key.part)},
+                    values=values.tolist(),
+                    case=planned.cases[block.case_index],
+                    target=target,
+                    testbed=lease.testbed,
+                    round=whole.number,
+                )
+
+
+def _blocks(database: Database, experiment_id: str, whole: RoundRow) -> Iterator[BlockRow]:
+    last_case = -1
+    while True:
+        with database.reading() as session:
+            page = measurements.blocks_of_round(session, whole, last_case)
+            if not all(block.samples for block in page):
+                check_kept(session, experiment_id)
+        yield from page
+        if len(page) < measurements.PAGE:
+            return
+        last_case = page[-1].case_index
 
 
 def _subjects(

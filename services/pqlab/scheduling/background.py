@@ -57,7 +57,7 @@ class Background:
 
     def reconcile(self) -> None:
         with self._database.reading() as session:
-            experiment_ids = experiments.needing_care(session)
+            experiment_ids = experiments.needing_care(session, self._settings.pools)
         for experiment_id in experiment_ids:
             try:
                 self.dispatch(experiment_id)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
 from pqlab.errors import BadInputError, ConflictError
 from pqlab.experiments import lifecycle, progress, pruning
@@ -88,24 +89,26 @@ class ControlPlane:
         self._keep_catalog(pool, request)
         with self.database.reading() as session:
             candidates = experiments.claimable_jobs(session, pool, request.boards())
-        return next(filter(None, (self.claim(job_id, request) for job_id in candidates)), None)
-
-    def claim(self, job_id: str, request: Claim) -> Lease | None:
-        may_take_over = time.monotonic() >= self._takeovers_from
-        with self.database.writing() as session:
-            lease = leases.claim(session, self.settings, job_id, request, may_take_over)
-        if lease:
-            identifiers = {"experiment_id": lease.experiment_id, "job_id": job_id}
-            log.info("claimed by %s", request.worker, extra=identifiers)
-            self._events.announce(lease.experiment_id)
-        return lease
+        tried: list[str] = []
+        for _ in candidates:
+            with self.database.writing() as session:
+                job_id = experiments.lock_next_job(session, pool, request.boards(), tried)
+                if job_id is None:
+                    break
+                lease = self._claim(session, job_id, request)
+            if lease:
+                return self._announce(lease, request)
+            tried.append(job_id)
+        return None
 
     def claim_own(self, job_id: str, request: Claim) -> Lease | None:
         """For a launched worker, whose token names its job."""
         with self.database.reading() as session:
             pool = experiments.job(session, job_id).pool
         self._keep_catalog(pool, request)
-        return self.claim(job_id, request)
+        with self.database.writing() as session:
+            lease = self._claim(session, job_id, request)
+        return lease and self._announce(lease, request)
 
     def upload(self, job_id: str, number: int, chunk: Chunk) -> None:
         with self.database.writing() as session:
@@ -127,13 +130,25 @@ class ControlPlane:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), POLL_SECONDS)
 
+    def _claim(self, session: Session, job_id: str, request: Claim) -> Lease | None:
+        may_take_over = time.monotonic() >= self._takeovers_from
+        return leases.claim(session, self.settings, job_id, request, may_take_over)
+
+    def _announce(self, lease: Lease, request: Claim) -> Lease:
+        identifiers = {"experiment_id": lease.experiment_id, "job_id": lease.job_id}
+        log.info("claimed by %s", request.worker, extra=identifiers)
+        self._events.announce(lease.experiment_id)
+        return lease
+
     def _keep_catalog(self, pool: str, request: Claim) -> None:
         with self.database.reading() as session:
-            known = workers.is_current(session, request)
-            if known and pools.is_current(session, pool, request.runners):
-                return
+            pool_known = pools.is_current(session, pool, request.runners)
+            worker_known = workers.is_current(session, request)
+        if pool_known and worker_known:
+            return
         with self.database.writing() as session:
-            pools.describe(session, pool, request.runners, pool in self.settings.pools)
+            if not pool_known:
+                pools.describe(session, pool, request.runners, pool in self.settings.pools)
             workers.describe(session, pool, request)
 
     def _ended(self, experiment_id: str) -> None:

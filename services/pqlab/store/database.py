@@ -34,7 +34,10 @@ class Database:
         else:
             # Without the second limit, a server that vanished would hold a request for minutes.
             limits = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
-            self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits)
+            # Overflow connections would be opened and closed for each request, just when the
+            # server is busiest.
+            pool = {"pool_size": 15, "max_overflow": 0, "pool_use_lifo": True}
+            self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits, **pool)
         self._lease_seconds = settings.lease_seconds
         self._writer = self.engine.execution_options(writes=True)
         snapshot = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}

@@ -4,12 +4,12 @@ Whoever changes an experiment or one of its jobs locks the experiment's row firs
 there is no order of locks to get wrong.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import and_, func, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, and_, bindparam, func, or_, select
+from sqlalchemy.orm import Session, defer
 
 from pqlab.errors import NotFoundError
 from pqlab_spec.common import printable
@@ -18,16 +18,26 @@ from pqlab_spec.runner import Board
 
 from .database import limit_locks
 from .search import Filter
-from .tables import ExperimentRow, JobRow, now
+from .tables import ExperimentRow, JobRow, PoolRow, now
+
+# Nearly every request runs these, and building a query takes as long as running it.
+_BY_ID = select(ExperimentRow).where(ExperimentRow.id == bindparam("id"))
+_LOCKED = _BY_ID.with_for_update().execution_options(populate_existing=True)
+_JOB = select(JobRow).where(JobRow.id == bindparam("id"))
+_UNFINISHED_JOBS = (
+    select(JobRow, PoolRow)
+    .outerjoin(PoolRow, PoolRow.name == JobRow.pool)
+    .options(defer(PoolRow.runners))
+    .where(JobRow.experiment_id.in_(bindparam("ids")), JobRow.status.in_(UNFINISHED))
+    .order_by(JobRow.number)
+)
 
 
 def get(session: Session, experiment_id: str, *, lock: bool = False) -> ExperimentRow:
     experiment_id = printable(experiment_id)
-    query = select(ExperimentRow).where(ExperimentRow.id == experiment_id)
     if lock:
         limit_locks(session)
-        query = query.with_for_update().execution_options(populate_existing=True)
-    if row := session.scalar(query):
+    if row := session.scalar(_LOCKED if lock else _BY_ID, {"id": experiment_id}):
         return row
     raise NotFoundError(f"no experiment has the id {experiment_id!r}")
 
@@ -57,9 +67,14 @@ def last_ending(session: Session) -> tuple[int, datetime | None]:
     return number, latest
 
 
-def needing_care(session: Session) -> Sequence[str]:
-    """Those that have not ended, and those whose launch has yet to be cleared away."""
-    live = or_(ExperimentRow.status.in_(UNFINISHED), ExperimentRow.launch.is_not(None))
+def needing_care(session: Session, launched_pools: Collection[str]) -> Sequence[str]:
+    """Those with a launch to make, watch or clear away. Standing workers look after the rest."""
+    to_launch = select(JobRow.experiment_id).where(
+        JobRow.pool.in_(launched_pools), JobRow.status.in_(UNFINISHED)
+    )
+    held_up = or_(ExperimentRow.id.in_(to_launch), ExperimentRow.waiting.is_not(None))
+    unfinished = and_(ExperimentRow.status.in_(UNFINISHED), held_up)
+    live = or_(unfinished, ExperimentRow.launch.is_not(None))
     query = select(ExperimentRow.id).where(live).order_by(ExperimentRow.number)
     return session.scalars(query).all()
 
@@ -69,9 +84,20 @@ def jobs(session: Session, experiment_id: str) -> Sequence[JobRow]:
     return session.scalars(query).all()
 
 
+def unfinished_jobs(
+    session: Session, rows: Sequence[ExperimentRow]
+) -> dict[str, list[tuple[JobRow, PoolRow | None]]]:
+    """By experiment, each with its pool."""
+    found = defaultdict(list)
+    if ids := [row.id for row in rows if row.status in UNFINISHED]:
+        for each, pool in session.execute(_UNFINISHED_JOBS, {"ids": ids}):
+            found[each.experiment_id].append((each, pool))
+    return found
+
+
 def job(session: Session, job_id: str) -> JobRow:
     job_id = printable(job_id)
-    if row := session.scalar(select(JobRow).where(JobRow.id == job_id)):
+    if row := session.scalar(_JOB, {"id": job_id}):
         return row
     raise NotFoundError(f"no job has the id {job_id!r}")
 
@@ -89,12 +115,26 @@ def count_by_status(session: Session) -> dict[Status, int]:
 
 
 def claimable_jobs(session: Session, pool: str, boards: Sequence[Board]) -> Sequence[str]:
-    """The few that have waited longest. Expiry does nothing but let this query find a job again."""
+    """The few that have waited longest."""
+    return session.scalars(_queue(pool, boards).limit(8)).all()
+
+
+def lock_next_job(
+    session: Session, pool: str, boards: Sequence[Board], tried: Collection[str]
+) -> str | None:
+    """Workers that ask at once each get another job, and do not queue for the same lock."""
+    query = _queue(pool, boards).where(JobRow.id.not_in(tried)).limit(1)
+    query = query.join(ExperimentRow, ExperimentRow.id == JobRow.experiment_id)
+    limit_locks(session)
+    return session.scalar(query.with_for_update(of=ExperimentRow, skip_locked=True))
+
+
+def _queue(pool: str, boards: Sequence[Board]) -> Select[str]:
+    """Expiry does nothing but let this query find a job again."""
     free = or_(JobRow.lease_expires_at.is_(None), JobRow.lease_expires_at <= now())
     query = select(JobRow.id).where(JobRow.pool == pool, JobRow.status.in_(UNFINISHED), free)
     # Jobs that wait for other boards must not hide those behind them.
     ready = Counter(board.kind for board in boards if board.state == "ready")
     fits = (and_(JobRow.board == kind, JobRow.boards <= count) for kind, count in ready.items())
     query = query.where(or_(JobRow.boards == 0, *fits))
-    queue = query.where(JobRow.due_at <= now()).order_by(JobRow.due_at, JobRow.number)
-    return session.scalars(queue.limit(8)).all()
+    return query.where(JobRow.due_at <= now()).order_by(JobRow.due_at, JobRow.number)

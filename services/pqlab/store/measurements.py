@@ -12,6 +12,9 @@ from . import packing
 from .database import upsert
 from .tables import BlockRow, JobRow, LeaseRow, NoteRow, RoundRow
 
+# The blocks that an export holds at a time.
+PAGE = 200
+
 # Target, testbed, case, round, series and packed summaries.
 Summary = tuple[str, str, int, int, str, bytes]
 
@@ -86,7 +89,7 @@ def summaries(session: Session, experiment_id: str) -> Iterable[Summary]:
 def blocks_of_round(session: Session, whole: RoundRow, after_case: int) -> Sequence[BlockRow]:
     """A page of them."""
     query = select(BlockRow).where(BlockRow.job_id == whole.job_id, BlockRow.round == whole.number)
-    page = query.where(BlockRow.case_index > after_case).order_by(BlockRow.case_index).limit(200)
+    page = query.where(BlockRow.case_index > after_case).order_by(BlockRow.case_index).limit(PAGE)
     return session.scalars(page).all()
 
 

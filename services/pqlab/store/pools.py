@@ -1,9 +1,11 @@
 """What each pool's runners last described."""
 
+import json
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import lru_cache
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 from sqlalchemy.orm import Session
 
 from pqlab.settings import Settings
@@ -17,9 +19,17 @@ from .tables import PoolRow, now
 FRESH = timedelta(seconds=10)
 
 
+# The runners as text, since parsing them anew would be most of a submission's work.
+_POOLS = select(PoolRow.name, PoolRow.launched, PoolRow.last_seen, cast(PoolRow.runners, Text))
+
+
 def is_current(session: Session, name: str, runners: Sequence[Description]) -> bool:
-    row = session.get(PoolRow, name)
-    return bool(row and now() - row.last_seen < FRESH and row.runners == _documents(runners))
+    if (row := session.execute(_POOLS.where(PoolRow.name == name)).first()) is None:
+        return False
+    *_, last_seen, stored = row
+    # Boards belong to one worker, and the catalog to the whole pool.
+    ours = [runner.model_copy(update={"boards": []}) for runner in runners]
+    return now() - last_seen < FRESH and _parsed(stored) == ours
 
 
 def describe(session: Session, name: str, runners: Sequence[Description], launched: bool) -> None:
@@ -30,18 +40,19 @@ def describe(session: Session, name: str, runners: Sequence[Description], launch
 def by_name(session: Session, settings: Settings) -> dict[str, Pool]:
     """The launched pools first, in their configured order."""
     pools = {n: Pool(name=n, launched=True, last_seen=None, runners=[]) for n in settings.pools}
-    for row in session.scalars(select(PoolRow).order_by(PoolRow.name)):
-        if row.launched and row.name not in pools:
+    for name, launched, last_seen, stored in session.execute(_POOLS.order_by(PoolRow.name)):
+        if launched and name not in pools:
             continue  # it was taken out of the configuration
-        pools[row.name] = Pool(
-            name=row.name,
-            launched=row.name in settings.pools,
-            last_seen=row.last_seen,
-            runners=[Description.model_validate(runner) for runner in row.runners],
+        pools[name] = Pool(
+            name=name, launched=name in settings.pools, last_seen=last_seen, runners=_parsed(stored)
         )
     return pools
 
 
+@lru_cache(maxsize=64)
+def _parsed(runners: str) -> list[Description]:
+    return [Description.model_validate(runner) for runner in json.loads(runners)]
+
+
 def _documents(runners: Sequence[Description]) -> list[dict[str, object]]:
-    # Boards belong to one worker, and the catalog to the whole pool.
     return [runner.model_dump(exclude={"boards"}) for runner in runners]

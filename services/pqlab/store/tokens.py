@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from pqlab.errors import NotFoundError
@@ -12,6 +12,8 @@ from pqlab_spec.common import printable
 from pqlab_spec.tokens import NewToken, Token, TokenRequest
 
 from .tables import TokenRow, now
+
+_BY_DIGEST = select(TokenRow).where(TokenRow.digest == bindparam("digest"))
 
 
 def digest(token: str) -> str:
@@ -34,7 +36,7 @@ def create(session: Session, request: TokenRequest, job_id: str | None = None) -
 
 
 def find(session: Session, token: str) -> TokenRow | None:
-    row = session.scalar(select(TokenRow).where(TokenRow.digest == digest(token)))
+    row = session.scalar(_BY_DIGEST, {"digest": digest(token)})
     return row if row and (row.expires_at is None or row.expires_at > now()) else None
 
 
