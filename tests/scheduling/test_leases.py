@@ -134,7 +134,7 @@ def test_a_launched_worker_without_the_runner_fails_the_job_and_spares_its_round
     lab.upload(lease, 0)
     lab.expire_leases()
     bare = claim_for().model_copy(update={"pool": None, "runners": []})
-    assert lab.control.claim(lease.job_id, bare) is None
+    assert lab.control.claim_own(lease.job_id, bare) is None
     found = lab.results(experiment)
     assert (found.status, {result.n for result in found.results}) == ("partial", {1})
     assert "lacks a runner" in found.failures[0].reason
