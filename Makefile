@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(BIN)/python -m tools.native
 
-.PHONY: build demo test test-cluster chaos lint bench calibrate spec
+.PHONY: build demo test test-cluster chaos lint bench load calibrate spec
 
 build: .venv/installed
 	@tools/install-compilers.sh
@@ -41,6 +41,11 @@ bench: build
 # One condition, or fewer experiments: make calibrate ONLY="load 20"
 calibrate: build
 	$(BIN)/python -m tests.calibration $(ONLY)
+
+# One part, or another size: make load ARGS="--only traffic --workers 100"
+load: build
+	@tools/install-test-tools.sh
+	$(BIN)/python -m tests.load $(ARGS)
 
 # Rewrites the OpenAPI file and JSON Schemas in api-spec/.
 spec: .venv/installed

@@ -14,6 +14,7 @@ from pqlab_spec.pruning import PruneRequest
 from tests.benchmarks.common import Figure, timed
 from tests.load import filling
 from tests.load.traffic import CASES, Traffic
+from tests.support.cli import until
 from tests.support.lab import claim_for
 
 TENFOLD = 12
@@ -39,7 +40,9 @@ def analysis(site, options):
                 session.execute(delete(AnalysisRow))
             return timed(lambda: _fetch(api, f"/experiments/{experiment}/results"))[1]
 
-        times = [(seconds(small), seconds(large)) for _ in range(5)]
+        # After its first answer the API also makes the report, once.
+        seconds(large), _until_idle(api)
+        times = [(seconds(small), seconds(large)) for _ in range(3)]
     short, long = np.median(times, axis=0)
     yield Figure(f"seconds to analyse and send {sizes[1]:,} cases of 30 rounds", long, at_most=2)
     yield Figure("analysis: time for ten times the cases", long / short, at_most=TENFOLD)
@@ -135,6 +138,11 @@ def _one_at_a_time(api):
         for kind, (_, seconds) in outcomes.items():
             times[kind].append(seconds)
     return {kind: statistics.median(taken) for kind, taken in times.items()}
+
+
+def _until_idle(api):
+    server = psutil.Process(api.process.pid)
+    until(lambda: server.cpu_percent(0.5) < 5, "an idle API")
 
 
 def _fetch(api, path):

@@ -5,14 +5,14 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, BackgroundTasks, Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from pqlab.errors import BadInputError
 from pqlab.experiments import plan, progress, reading, results
 from pqlab.reports import stored
-from pqlab.reports.pieces import in_pieces
+from pqlab.reports.data import in_pieces
 from pqlab.store import pools
 from pqlab.store.database import UNAVAILABLE
 from pqlab_spec import API_PREFIX
@@ -107,10 +107,13 @@ def list_jobs(control: Control, experiment_id: str) -> list[Job]:
 
 
 @router.get("/{experiment_id}/results", dependencies=[VIEWER], response_model=Results)
-def get_results(control: Control, experiment_id: str) -> Response:
+def get_results(control: Control, experiment_id: str, afterwards: BackgroundTasks) -> Response:
     """Of the rounds so far, if it is still running."""
     document = results.as_json(control.database, experiment_id)
-    stored.prepare(control.database, experiment_id, document)
+    if control.is_server:
+        afterwards.add_task(stored.prepare, control.database, experiment_id, document)
+    else:  # a single command ends as soon as it has its answer
+        stored.prepare(control.database, experiment_id, document)
     return Response(document, media_type="application/json")
 
 

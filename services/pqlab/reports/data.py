@@ -26,7 +26,7 @@ def export(database: Database, experiment_id: str, format: Format, samples: bool
         document = results.as_json(database, experiment_id)
         if format == "json":
             return iter([document, "\n"])
-        return _in_pieces(_summaries_as_csv(Results.model_validate_json(document)))
+        return in_pieces(_summaries_as_csv(Results.model_validate_json(document)))
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
     about = {"experiment": row.id, "name": row.spec["name"], "workload": row.workload}
@@ -40,8 +40,8 @@ def export(database: Database, experiment_id: str, format: Format, samples: bool
         raise BadInputError("samples", f"the experiment has no raw samples: {why}")
     if format == "json":
         opening = json.dumps(about, separators=(",", ":"), ensure_ascii=False)[:-1]
-        return _in_pieces(f"{opening},{s.model_dump_json()[1:]}\n" for s in chain([first], found))
-    return _in_pieces(_samples_as_csv(about, first, found))
+        return in_pieces(f"{opening},{s.model_dump_json()[1:]}\n" for s in chain([first], found))
+    return in_pieces(_samples_as_csv(about, first, found))
 
 
 def _summaries_as_csv(found: Results) -> Iterator[str]:
@@ -75,7 +75,7 @@ def _line(*cells: object) -> str:
     return text.getvalue()
 
 
-def _in_pieces(lines: Iterator[str]) -> Iterator[str]:
+def in_pieces(lines: Iterator[str]) -> Iterator[str]:
     """Each piece that a server sends costs a switch of threads, which a line is too small for."""
     piece, size = [], 0
     for line in lines:

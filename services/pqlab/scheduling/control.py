@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 class ControlPlane:
     def __init__(self, settings: Settings, database: Database, is_server: bool = True) -> None:
-        self.settings, self.database = settings, database
+        self.settings, self.database, self.is_server = settings, database, is_server
         self._events = wiring.events(settings, listen=True)
         self._tasks = wiring.tasks(settings, database, self._events, is_server)
         self._takeovers_from = 0.0
