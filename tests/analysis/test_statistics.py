@@ -101,3 +101,16 @@ def test_any_counts_give_finite_figures(pairs):
     for found in (paired.of_medians(case, baseline), paired.of_means(case, baseline)):
         figures = [found.value, found.p, *(found.interval or ())]
         assert np.isfinite([figure for figure in figures if figure is not None]).all()
+
+
+@pytest.mark.parametrize("rounds", [1, 4, *ROUNDS])
+def test_series_that_are_computed_together_give_what_each_gives_alone(rounds):
+    cases, baselines = map(
+        np.array, zip(*(drifting(rounds, seed=n) for n in range(5)), strict=True)
+    )
+    baselines[1], cases[3, 0], cases[4] = 0, 0, baselines[4]
+    assert paired.of_each_median(cases, baselines) == [*map(paired.of_medians, cases, baselines)]
+    assert paired.of_each_mean(cases, baselines) == [*map(paired.of_means, cases, baselines)]
+    assert intervals.of_each_median(baselines) == [*map(intervals.of_median, baselines)]
+    summaries = np.array([[blocks.summarise(value[None]) for value in row] for row in baselines])
+    assert blocks.pool(summaries) == [blocks.pool(table[None])[0] for table in summaries]

@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import timedelta
 
 import numpy as np
@@ -6,10 +7,12 @@ from sqlalchemy import delete
 
 from pqlab.errors import BadInputError, GoneError, NotFoundError
 from pqlab.experiments import results
+from pqlab.importers import importing
+from pqlab.reports import data
 from pqlab.store import experiments
 from pqlab.store.tables import AnalysisRow, now
 from pqlab_spec.pruning import PruneRequest
-from tests.support.lab import block
+from tests.support.lab import Lab, block
 
 
 def measured(lab, days_ago, rounds=2):
@@ -73,3 +76,26 @@ def test_a_mistaken_request_removes_nothing(local_lab):
             prune(local_lab, age)
     assert prune(local_lab, "999999999d").experiments == []
     assert count_samples(local_lab, experiment) == 4000
+
+
+def test_imported_samples_are_pruned_too_and_can_be_imported_again(lab, tmp_path):
+    with closing(Lab(tmp_path / "elsewhere", None)) as source:
+        pieces = data.export(source.database, measured(source, 0), "json", samples=True)
+        content = "".join(pieces).encode()
+    (made,) = importing.import_file(lab.database, content, "samples.json").experiments
+    before = lab.results(made.id)
+    assert prune(lab, "0s").experiments == [made.id]
+    assert lab.results(made.id) == before
+    with pytest.raises(GoneError, match="were pruned"):
+        count_samples(lab, made.id)
+    importing.import_file(lab.database, content, "samples.json")
+    assert count_samples(lab, made.id) == 4000
+
+
+def test_after_pqlab_prune_an_export_of_samples_says_that_they_are_gone(pqlab):
+    with closing(Lab(pqlab.folder / "home", None)) as lab:
+        experiment = measured(lab, 31)
+    assert "removed the raw samples of 1 experiment (" in pqlab("prune", "--older-than=30d").stdout
+    refused = pqlab("export", experiment, "--samples", status=2)
+    assert not refused.stdout
+    assert f"the raw samples of {experiment} were pruned on" in refused.stderr

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -102,3 +103,10 @@ def test_on_one_machine_a_small_experiment_gets_in_beside_a_large_one(pqlab):
     api.after_a_round(large)
     api.assert_each_round_once(api.submit(**PAIR, rounds=3), 3)
     api.after_a_round(large)
+
+
+def test_workers_that_ask_at_once_each_get_a_job_of_their_own(lab):
+    submitted = {lab.submit() for _ in range(12)}
+    with ThreadPoolExecutor(12) as threads:
+        granted = list(threads.map(lab.control.claim_next, [claim_for()] * 12))
+    assert {lease.experiment_id for lease in granted} == submitted
