@@ -136,6 +136,8 @@ class Worker:
                 interrupt()
                 time.sleep(min(left, 0.1))
 
+        next_offer = math.inf  # a launched worker has no other job to turn to
+
         def yields_before(moment: float) -> bool:
             nonlocal next_offer
             while next_offer <= max(moment, time.monotonic()):
@@ -151,7 +153,8 @@ class Worker:
             bench.rehearse()
             start = time.monotonic()
             turn = max(lease.turn_seconds, REHEARSALS_PER_TURN * (start - began))
-            next_offer = start + turn if self._claim.pool else math.inf
+            if self._claim.pool:
+                next_offer = start + turn
             for position, number in enumerate(lease.rounds):
                 if bench.has_cases():
                     due = start + position * lease.round_interval_seconds

@@ -57,7 +57,7 @@ def pool(summaries: Array) -> list[Pooled]:
         np.median(medians, axis=1),
         np.where(constant, means[:, 0], means.mean(axis=1)),
         np.where(constant, 0, variances.mean(axis=1) + means.var(axis=1)),
-        points[:, ranks],
+        points[:, ranks.astype(int)],
     )
     return [
         Pooled(n, same, median, mean, math.sqrt(variance * n / (n - 1)) if n > 1 else None, *rest)

@@ -35,7 +35,7 @@ def of_means(case: Array, baseline: Array) -> Ratio:
 
 def of_each_median(cases: Array, baselines: Array) -> list[Ratio]:
     """The trimmed mean of each row's log ratios, with Tukey and McLaughlin's interval."""
-    positive = cases.all(axis=1) & baselines.all(axis=1)
+    positive = np.logical_and(cases, baselines).min(axis=1)
     trimmed = iter(_trimmed(np.log(cases[positive] / baselines[positive])))
     with_zeros = iter(of_each_mean(cases[~positive], baselines[~positive]))  # with no logarithm
     return [next(trimmed if each else with_zeros) for each in positive.tolist()]

@@ -88,7 +88,7 @@ def unfinished_jobs(
     session: Session, rows: Sequence[ExperimentRow]
 ) -> dict[str, list[tuple[JobRow, PoolRow | None]]]:
     """By experiment, each with its pool."""
-    found = defaultdict(list)
+    found: dict[str, list[tuple[JobRow, PoolRow | None]]] = defaultdict(list)
     if ids := [row.id for row in rows if row.status in UNFINISHED]:
         for each, pool in session.execute(_UNFINISHED_JOBS, {"ids": ids}):
             found[each.experiment_id].append((each, pool))
