@@ -26,7 +26,9 @@ class Site:
 
     def new_lab(self, store="PostgreSQL"):
         url = self.postgresql.new_database() if store == "PostgreSQL" else None
-        return self._stack.enter_context(closing(Lab(self._new_folder(), url)))
+        lab = self._stack.enter_context(closing(Lab(self._new_folder(), url)))
+        lab.control.close()  # its background tasks are Celery's here
+        return lab
 
     @contextmanager
     def serving(self, lab, tasks=False):
