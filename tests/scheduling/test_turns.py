@@ -1,4 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 
 import pytest
@@ -6,6 +6,7 @@ from sqlalchemy import update
 
 from pqlab.errors import ConflictError
 from pqlab.scheduling import leases
+from pqlab.store import experiments
 from pqlab.store.tables import JobRow, WorkerRow, now
 from tests.support.cli import until
 from tests.support.lab import PAIR, claim_for
@@ -110,3 +111,13 @@ def test_workers_that_ask_at_once_each_get_a_job_of_their_own(lab):
     with ThreadPoolExecutor(12) as threads:
         granted = list(threads.map(lab.control.claim_next, [claim_for()] * 12))
     assert {lease.experiment_id for lease in granted} == submitted
+
+
+def test_a_passing_lock_does_not_hide_the_only_job(lab):
+    experiment = lab.submit()
+    with ThreadPoolExecutor(1) as threads:
+        with lab.database.writing() as session:
+            experiments.get(session, experiment, lock=True)
+            claiming = threads.submit(lab.claim)
+            wait([claiming], 0.5)
+        assert claiming.result().experiment_id == experiment

@@ -39,6 +39,8 @@ class Background:
         """Starts, watches, replaces or stops an experiment's launch, as its row requires."""
         with self._database.reading() as session:
             row = experiments.get(session, experiment_id)
+            if not (row.launch or row.waiting or self._launched_jobs(session, row)):
+                return  # its lock would make standing workers pass it over
         try:
             if row.status not in UNFINISHED:
                 self._clear_away(row)

@@ -92,12 +92,14 @@ class ControlPlane:
         tried: list[str] = []
         for _ in candidates:
             with self.database.writing() as session:
-                job_id = experiments.lock_next_job(session, pool, request.boards(), tried)
-                if job_id is None:
-                    break
+                unlocked = experiments.lock_next_job(session, pool, request.boards(), tried)
+                # A lock may be a passing one, such as that of another job's upload.
+                job_id = unlocked or next(each for each in candidates if each not in tried)
                 lease = self._claim(session, job_id, request)
             if lease:
                 return self._announce(lease, request)
+            if not unlocked:
+                break
             tried.append(job_id)
         return None
 
