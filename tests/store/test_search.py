@@ -4,8 +4,11 @@ from sqlalchemy import text
 import pqlab_migrations
 from pqlab.errors import BadInputError
 from pqlab.experiments import progress
+from pqlab.importers import importing
 from pqlab.settings import Settings
+from pqlab.store import testbeds
 from pqlab.store.database import Database
+from tests.support import imports
 
 
 def found(database, **wanted):
@@ -48,3 +51,14 @@ def test_experiments_from_before_there_was_search_are_found_too(lab, tmp_path):
             connection.exec_driver_sql(f"INSERT INTO {table} VALUES ({marks})", tuple(row))
     old.migrate()
     assert found(old, words="old ml-kem-768", label="by=CI", target="a") == [experiment]
+
+
+def test_testbeds_are_listed_once_with_their_hardware_the_last_used_first(lab):
+    for cpu in ("old chip", "new chip", "new chip"):
+        lab.submit()
+        lab.claim("a", cpu)
+    importing.import_file(lab.database, imports.liboqs().encode(), "speed.txt", "theirs")
+    with lab.database.reading() as session:
+        known = testbeds.known(session)
+    assert [each.model for each in known] == ["imported", "new chip", "old chip"]
+    assert known[0].id == "theirs"

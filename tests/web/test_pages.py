@@ -139,6 +139,12 @@ def test_the_curl_of_a_form_submits_what_its_button_does(site):
     assert by_curl["name"] == form["name"]
 
 
+def test_the_first_page_runs_the_quickstart(site):
+    visit = site.visit()
+    preset = html.unescape(re.search(r'name="yaml" value="(.*?)"', visit.get().text, re.S)[1])
+    assert len(listed(visit.post("new/run", yaml=preset.replace("\n", "\r\n")))) == 2
+
+
 def test_a_mistake_in_one_experiment_runs_none_and_keeps_what_was_typed(site):
     text = "{workload: kem, matrix: {algorithm: X25519}}\n---\n"
     visit = site.visit()

@@ -68,7 +68,7 @@ def report(request: Request, control: Control, experiment_id: str) -> Response:
     return documents.report_page(
         request,
         "experiment/report.html",
-        ("report", experiment.id),
+        ("report", experiment.id, experiment.rounds_done),
         lambda: stored.report(control.database, [experiment.id]),
         quick=experiment.cases <= _FEW_CASES,
         **context,

@@ -113,10 +113,6 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-  if (event.submitter?.matches(".without-script")) {
-    event.preventDefault();
-    follow(form);
-  }
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -125,7 +121,13 @@ document.addEventListener("click", ({ target }) => {
   if (menu && !menu.firstElementChild.contains(target)) menu.open = false;
 });
 
-document.addEventListener("keydown", ({ key }) => {
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  // Enter in a field must never press Run.
+  if (key === "Enter" && target.matches("[data-follow] input")) {
+    event.preventDefault();
+    follow(target.form);
+  }
   const menu = document.querySelector(".menu[open]");
   if (menu && key === "Escape") {
     menu.open = false;
