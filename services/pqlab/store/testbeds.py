@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from pqlab_spec.common import printable
@@ -22,10 +22,14 @@ class Testbed(NamedTuple):
 
 def known(session: Session, limit: int = 100) -> list[Testbed]:
     """The last used of those that were measured on, and of those that were imported."""
-    model = func.max(LeaseRow.provenance[("host", "hardware", "model")].as_string())
-    last = func.max(LeaseRow.claimed_at)
-    leased = select(LeaseRow.testbed, model, last).group_by(LeaseRow.testbed)
-    found = {row[0]: Testbed(*row) for row in session.execute(leased.order_by(last.desc()))}
+    last = select(LeaseRow.testbed, func.max(LeaseRow.claimed_at)).group_by(LeaseRow.testbed)
+    leases = select(LeaseRow).where(tuple_(LeaseRow.testbed, LeaseRow.claimed_at).in_(last))
+    found = {
+        each.testbed: Testbed(
+            each.testbed, each.provenance["host"]["hardware"]["model"], each.claimed_at
+        )
+        for each in session.scalars(leases)
+    }
     imported = select(ImportRow.testbeds, ExperimentRow.created_at).join(ExperimentRow)
     newest = imported.order_by(ExperimentRow.number.desc()).limit(limit)
     for names, created in session.execute(newest):
