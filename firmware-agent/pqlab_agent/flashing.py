@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class Rom:
-    """A chip that waits in its boot ROM. esptool's stub is not used: the ROM can do all we need."""
+    """A chip in its download mode."""
 
     def __init__(self, loader: Any, home: Path) -> None:
         self._loader = loader
@@ -115,6 +115,7 @@ def boot_rom(port: str, home: Path) -> Iterator[Rom]:
         try:
             loader = cmds.detect_chip(line, connect_attempts=3)
             try:
+                loader = cmds.run_stub(loader)
                 loader.change_baud(_FAST_BAUD)
                 cmds.attach_flash(loader)
                 yield Rom(loader, home)

@@ -3,33 +3,33 @@ from contextlib import ExitStack, closing
 import pytest
 
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_agent import emulation, images
+from pqlab_agent import emulation
 from pqlab_agent.agent import Agent
 from pqlab_agent.options import Options
 from pqlab_spec.runner import Measure, RunnerCase
+from tests.support import firmware
 from tests.support.cable import Cable
 from tests.support.tools import missing
 
 
 @pytest.fixture
 def image_of():
+    """Skips the test unless the image can be emulated."""
+
     def find(chip, optimization="Og"):
-        try:
-            image = images.bundled(chip, optimization)
-        except images.ImageError as error:
-            missing(str(error))
-        return missing(lack) if (lack := emulation.missing(chip)) else image
+        lack = emulation.missing(chip)
+        return missing(lack) if lack else firmware.image(chip, optimization)
 
     return find
 
 
 @pytest.fixture
-def plug_in(image_of, tmp_path):
+def plug_in(tmp_path):
     """Makes a cable to a new emulated board."""
     with ExitStack() as stack:
 
         def plug(name="board"):
-            emulator = stack.enter_context(emulation.start(image_of("rv32")))
+            emulator = stack.enter_context(firmware.emulate("rv32"))
             return stack.enter_context(closing(Cable(emulator.ports[0], tmp_path / name)))
 
         yield plug
@@ -41,11 +41,11 @@ def cable(plug_in):
 
 
 @pytest.fixture
-def as_silicon(image_of):
+def as_silicon():
     """Has a cable's board claim to be a real ESP32-C3, which no emulator does by itself."""
 
     def disguise(cable, chip_id="7c:df:a1:00:00:01"):
-        image = image_of("esp32c3")
+        image = firmware.image("esp32c3")
         cable.identity = {"chip_id": chip_id, "clock_hz": 160_000_000, "hash": image.hash}
         cable.identity["build"] = image.build.model_dump()
         return cable

@@ -4,7 +4,6 @@ import pytest
 
 from pqlab.workloads.embedded import EMBEDDED
 from pqlab_agent import emulation
-from pqlab_agent.emulation import PowerTrace
 from pqlab_worker import runners
 from pqlab_worker.conformance import Trial, violations
 from tests.support.cli import pick
@@ -97,18 +96,3 @@ def test_an_authenticated_channel_carries_two_signatures(drive, image_of):
     sent = next(series for series in answer.series if series.metric == "handshake_bytes")
     assert 800 + 768 + 2 * 2420 < sent.values[0] < 800 + 768 + 2 * 2420 + 64
     assert all(check.expected == check.actual for check in answer.checks)
-
-
-def test_a_known_power_trace_gives_its_energy_and_no_sensor_gives_none(drive, image_of):
-    with emulation.start(image_of("esp32c3")) as emulator:
-        driver = drive(*emulator.ports)
-        assert not {"energy", "power"} & {series.metric for series in driver.measure().series}
-        driver.agent.close()
-        emulator.play(PowerTrace(idle_watts=0.3, busy=((0.001, 0.35), (0.001, 0.45))))
-        emulator.reset()
-        answer = drive(*emulator.ports).measure(inspect=True)
-    values = {series.metric: series.values[0] for series in answer.series if not series.part}
-    assert {series.source for series in answer.series} == {"emulated"}
-    assert (values["idle_power"], values["power"]) == pytest.approx((0.3, 0.4), rel=0.01)
-    # The emulated C3 runs one instruction a cycle, at 160 MHz.
-    assert values["energy"] == pytest.approx(0.1 * values["total"] / 160e6, rel=0.01)

@@ -19,8 +19,8 @@ def planned(matrix, workload="embedded", **options):
 
 @pytest.fixture
 def small_image(image_of, tmp_path):
-    """A user's build for the C3 that can give an algorithm 20,000 B."""
-    image = image_of("esp32c3", "Os")
+    """A user's build that can give an algorithm 20,000 B."""
+    image = image_of("rv32", "Os")
     room = b'"stack":%d,' % image.build.stack
     data = image.path.read_bytes()
     assert data.count(room) == 1
@@ -31,12 +31,12 @@ def small_image(image_of, tmp_path):
 
 
 def test_an_algorithm_too_large_for_the_chip_is_refused_or_skipped(small_image):
-    own = {"board": "esp32c3", "optimization": "Os"}
+    own = {"optimization": "Os"}
     for matrix, workload in (
         ({"algorithm": "ML-DSA-44"}, "embedded"),
         ({"authentication": "ML-DSA-44"}, "embedded-channel"),
     ):
-        with pytest.raises(BadInputError, match=r"too large for the esp32c3.* 20,000 B"):
+        with pytest.raises(BadInputError, match=r"too large for the rv32.* 20,000 B"):
             planned(own | matrix, workload, firmware=[small_image])
     made = planned(own | {"algorithm": "ML-*"}, firmware=[small_image])
     assert made.cases[0]["algorithm"] == "ML-KEM-512"
@@ -47,7 +47,7 @@ def test_an_algorithm_too_large_for_the_chip_is_refused_or_skipped(small_image):
 
 def test_a_users_image_displaces_every_bundled_one_for_its_chip(small_image):
     with pytest.raises(BadInputError, match="built with optimization Os, not Og"):
-        planned({"board": "esp32c3", "algorithm": "P-256"}, firmware=[small_image])
+        planned({"algorithm": "P-256"}, firmware=[small_image])
 
 
 def test_a_missing_emulator_is_refused_with_the_way_to_get_it(image_of, monkeypatch):

@@ -144,7 +144,8 @@ class C3Board:
         line, sent = self._terminal.far_end, self.peripherals.sent
         if sent and select.select([], [line], [], 0)[1]:
             del sent[: os.write(line, sent)]
-        if self.peripherals.received:
+        # A ROM that finds nothing to boot reads nothing, and must still be reset.
+        if self.peripherals.received and (self._download or self._booted):
             return  # one FIFO's worth at a time, as a real line would give them
         if select.select([line], [], [], 0.005 if wait else 0)[0]:
             data = os.read(line, 120)
