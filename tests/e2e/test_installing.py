@@ -1,10 +1,12 @@
 """pqlab as users install it: outside the checkout, with nothing but what the wheel holds."""
 
+import fnmatch
 import json
 import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 from tests.support.cli import Pqlab
@@ -22,6 +24,9 @@ def test_a_wheel_built_from_git_runs_quickstart(tmp_path):
     shutil.rmtree(tmp_path / "source")
     (wheel,) = tmp_path.glob("pqlab-*.whl")
     assert not wheel.name.endswith("any.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert len(fnmatch.filter(archive.namelist(), "pqlab_agent/bin/*.bin")) == 9
+        assert fnmatch.filter(archive.namelist(), "pqlab_agent/emulation/models/*.cs")
 
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
     run(*pip, "--python", "venv/bin/python", "install", "--no-deps", wheel)

@@ -17,7 +17,6 @@ from tests.support.c3_rom import symbols
 from tests.support.firmware import Console, emulate, image, run_channel
 
 MLKEM = Measure(algorithm="ML-KEM-512", implementation="pqclean", seed=1)
-RSA_SEED = 1  # one whose primes are found early
 
 
 @pytest.fixture
@@ -65,7 +64,7 @@ def test_every_algorithm_agrees_with_the_host_within_its_declared_stack(board, o
 
 def test_rsa_agrees_with_the_host(board):
     board.emulator.load(image("rv32", "O2"))
-    request, (sample,) = board.measure("RSA-3072", reveal=True, seed=RSA_SEED)
+    request, (sample,) = board.measure("RSA-3072", reveal=True)
     (check,) = crosscheck.checks(request, sample)
     assert check.expected == check.actual == sample.expected
 
