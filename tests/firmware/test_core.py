@@ -2,7 +2,9 @@
 
 import hmac
 import os
+import socket
 import struct
+import time
 from contextlib import closing, contextmanager
 from hashlib import sha256
 
@@ -138,6 +140,17 @@ def test_the_largest_channel_stays_within_the_stack_that_it_declares(boards):
     sender, receiver = run_channel(*boards, messages=2, **options)
     assert sender.digest == receiver.digest
     assert max(sender.stack, receiver.stack) < declared
+
+
+def test_a_board_carries_on_once_a_peer_that_fell_behind_reads(board):
+    wire = board.emulator.wire[1]
+    wire.settimeout(60)
+    options = {"algorithm": "ML-KEM-1024", "implementation": "pqclean", "signature": "ML-DSA-44"}
+    board.send(Channel(role="initiator", **options))
+    wire.recv(1, socket.MSG_PEEK)
+    time.sleep(0.3)  # for the host's buffer to fill
+    with wire.makefile("rb") as line:
+        assert len(line.read(4 + 1568 + 2420)) == 3992
 
 
 def test_without_signatures_a_forged_key_is_noticed_at_the_first_message(boards):

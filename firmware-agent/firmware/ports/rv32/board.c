@@ -74,14 +74,18 @@ int board_read(Line line) {
   return byte;
 }
 
+// Once the host's buffer has been full, QEMU looks at it again only when something wakes its main
+// loop. An alarm does that, and spinning would wait for ever.
+static void await_status(Line line, uint8_t status) {
+  while (!(uart(line)[STATUS] & status)) board_sleep(200);
+}
+
 void board_write(Line line, uint8_t byte) {
-  while (!(uart(line)[STATUS] & HAS_ROOM)) continue;
+  await_status(line, HAS_ROOM);
   uart(line)[DATA] = byte;
 }
 
-void board_flush(Line line) {
-  while (!(uart(line)[STATUS] & ALL_SENT)) continue;
-}
+void board_flush(Line line) { await_status(line, ALL_SENT); }
 
 // There are no pins, so the I2C bus reads as empty.
 void board_set_pin(Pin pin, bool high) { (void)pin, (void)high; }
