@@ -98,16 +98,17 @@ def of(results: Results) -> Sheet:
     tables: dict[Heading, list[Line]] = {}
     for result in results.results:
         lines = tables.setdefault(heading := _heading(result), [])
-        subject = lines[0].heading if lines else heading, *named[tuple(result.case.items())]
-        figures = result.value, result.ci, result.exact, result.n
+        case, position = named[tuple(result.case.items())]
+        heading = lines[0].heading if lines else heading  # one object serves the whole table
+        figures = heading, case, position, result.value, result.ci, result.exact, result.n
         comparisons = compared.get(result_key(result), [])
         if not comparisons:
-            lines.append(Line(*subject, *figures, None, _warnings(result)))
+            lines.append(Line(*figures, None, _warnings(result)))
         for each in comparisons:
-            twins = subject[2], each.target, each.baseline_target, each.baseline_testbed
+            twins = position, each.target, each.baseline_target, each.baseline_testbed
             baselines[twins] = baselines.get(twins) or _baseline(each, name)
             against = Against(baselines[twins], each.ratio, each.ci, each.verdict, result.better)
-            lines.append(Line(*subject, *figures, against, _warnings(result, each)))
+            lines.append(Line(*figures, against, _warnings(result, each)))
     meanings = {metric.name: metric.help for metric in workload.metrics} if workload else {}
     metrics = {heading.metric: meanings.get(heading.metric, "") for heading in tables}
     order = [*meanings, *metrics]
