@@ -1,4 +1,4 @@
-"""Programs and libraries made from the cached liboqs, each with one call of the compiler.
+"""Programs made from the cached liboqs, each with one call of the compiler.
 
 Asking CMake for another target would compile all of liboqs again.
 """
@@ -17,19 +17,16 @@ def speed_test(name, folder):
     return _compile(built, Path(folder, name), f"-I{built.source}/src", source, _archive(built))
 
 
-def prefix(folder, slower_by=0):
-    """An installation of liboqs whose KEMs take this many percent longer over every operation."""
-    built = liboqs.build()
-    library = Path(folder, "lib/liboqs.so")
-    library.parent.mkdir(parents=True)
-    whole = ["-Wl,--whole-archive", _archive(built), "-Wl,--no-whole-archive", "-Wl,-Bsymbolic"]
-    whole += ["-shared", "-fPIC", "-Wl,-z,noexecstack"]
-    if not slower_by:
-        return _compile(built, library, *whole).parents[1]
-    real = _compile(built, library.with_name("real.so"), *whole)
-    source = Path(__file__).with_name("slower_liboqs.c")
-    settings = [f"-DPERCENT={slower_by}", f'-DREAL="{real}"', "-shared", "-fPIC"]
-    return _compile(built, library, *settings, source, "-Wl,--no-as-needed", real).parents[1]
+def build(path, slower_by=0):
+    """A runner of liboqs's ML-KEM-768, which it calls `bare`, made this many percent slower."""
+    built, here = liboqs.build(), Path(__file__).parent
+    arguments = [here.parent / "benchmarks/bare_runner.c"]
+    if slower_by:
+        arguments += [f"-DPERCENT={slower_by}", here / "slower_liboqs.c"]
+        arguments += [
+            f"-Wl,--wrap=OQS_KEM_ml_kem_768_{op}" for op in ("keypair", "encaps", "decaps")
+        ]
+    return _compile(built, path, *arguments, _archive(built))
 
 
 def _archive(built):
@@ -38,5 +35,5 @@ def _archive(built):
 
 def _compile(built, output, *arguments):
     command = [program("cc"), "-O3", f"-I{built.build}/include", "-o", output, *arguments]
-    subprocess.run([*command, "-lm", "-ldl", "-pthread"], check=True)
+    subprocess.run([*command, "-lm", "-pthread"], check=True)
     return output

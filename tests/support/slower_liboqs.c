@@ -1,10 +1,7 @@
-// Stands in front of a real liboqs, and spins for PERCENT of the time that each KEM operation took.
-#include <dlfcn.h>
+// With the linker's --wrap: spins for PERCENT of the time that an operation of
+// ML-KEM-768 took.
 #include <oqs/oqs.h>
 #include <time.h>
-
-// One algorithm at a time is enough for a test.
-static OQS_KEM real;
 
 static int64_t now(void) {
   struct timespec time;
@@ -19,29 +16,13 @@ static OQS_STATUS linger(int64_t start, OQS_STATUS status) {
   return status;
 }
 
-static OQS_STATUS keypair(uint8_t *public_key, uint8_t *secret_key) {
-  int64_t start = now();
-  return linger(start, real.keypair(public_key, secret_key));
-}
-
-static OQS_STATUS encaps(uint8_t *ciphertext, uint8_t *secret, const uint8_t *public_key) {
-  int64_t start = now();
-  return linger(start, real.encaps(ciphertext, secret, public_key));
-}
-
-static OQS_STATUS decaps(uint8_t *secret, const uint8_t *ciphertext, const uint8_t *secret_key) {
-  int64_t start = now();
-  return linger(start, real.decaps(secret, ciphertext, secret_key));
-}
-
-OQS_KEM *OQS_KEM_new(const char *name) {
-  OQS_KEM *(*real_new)(const char *) = dlsym(dlopen(REAL, RTLD_NOW), "OQS_KEM_new");
-  OQS_KEM *kem = real_new(name);
-  if (kem != NULL) {
-    real = *kem;
-    kem->keypair = keypair;
-    kem->encaps = encaps;
-    kem->decaps = decaps;
+#define SLOWER(operation, parameters, arguments)                           \
+  OQS_STATUS __real_OQS_KEM_ml_kem_768_##operation parameters;             \
+  OQS_STATUS __wrap_OQS_KEM_ml_kem_768_##operation parameters {            \
+    int64_t start = now();                                                 \
+    return linger(start, __real_OQS_KEM_ml_kem_768_##operation arguments); \
   }
-  return kem;
-}
+
+SLOWER(keypair, (uint8_t * pk, uint8_t *sk), (pk, sk))
+SLOWER(encaps, (uint8_t * ct, uint8_t *ss, const uint8_t *pk), (ct, ss, pk))
+SLOWER(decaps, (uint8_t * ss, const uint8_t *ct, const uint8_t *sk), (ss, ct, sk))

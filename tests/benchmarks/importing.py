@@ -1,0 +1,79 @@
+"""Importing 10 MB of each format, whether its time is linear, and an export's memory."""
+
+import time
+import tracemalloc
+from contextlib import closing
+
+from pqlab.importers import importing
+from pqlab.reports import data
+from tests.benchmarks.common import Figure, fresh_pqlab, timed
+from tests.support.imports import FILES
+from tests.support.lab import Lab, block
+
+SIZE = 10_000_000
+
+
+def repeated(text, size):
+    """As a nightly job's log grows."""
+    return (text + "\n") * (size // len(text) + 1)
+
+
+def distinct_benchmarks(size):
+    """The worst case: no two lines are repetitions."""
+    line = "BenchmarkSign/ML-DSA-65/size={}-8         \t    3000\t    412345 ns/op\n"
+    return "".join(map(line.format, range(size // len(line)))) + "PASS\n"
+
+
+def figures():
+    with fresh_pqlab() as pqlab, closing(Lab(pqlab.folder / "lab", None)) as lab:
+        few, many = (measured(lab, rounds) for rounds in (10, 50))
+        files = {name: repeated(text, SIZE) for name, text in FILES.items()}
+        for format in ("json", "csv"):
+            files[f"raw samples as {format}"] = samples(lab, format)
+        files["go, every line a case"] = distinct_benchmarks(SIZE)
+        pqlab("list")  # makes the database
+        for name, text in files.items():
+            (pqlab.folder / "file").write_text(text)
+            _, seconds = timed(lambda: pqlab("import", "file"))
+            yield Figure(f"pqlab import, {len(text) / 1e6:.1f} MB of {name}, s", seconds, 0, 5)
+        for name, make in (
+            ("liboqs", lambda size: repeated(FILES["liboqs"], size)),
+            ("go, every line a case", distinct_benchmarks),
+        ):
+            small, large = (processor_seconds(make(size)) for size in (SIZE // 10, SIZE))
+            yield Figure(
+                f"{name}: time a byte at 10 MB over that at 1 MB", large / small / 10, 0, 1.5
+            )
+        growth = peak_memory(lab, many) / peak_memory(lab, few)
+        yield Figure(
+            "export's peak memory with five times the samples, over before", growth, 0, 1.2
+        )
+
+
+def measured(lab, rounds):
+    experiment_id = lab.submit(rounds=rounds)
+    lease = lab.claim()
+    for number in range(rounds):
+        lab.upload(lease, number, *(block(case, range(10_000, 11_000)) for case in (0, 1)))
+    return experiment_id
+
+
+def samples(lab, format):
+    """An export, with as many rounds as make up the size."""
+    rounds = 640 if format == "json" else 56
+    return "".join(data.export(lab.database, measured(lab, rounds), format, samples=True))
+
+
+def processor_seconds(text):
+    start = time.process_time()
+    importing.read(text.encode(), "file")
+    return time.process_time() - start
+
+
+def peak_memory(lab, experiment_id):
+    tracemalloc.start()
+    for _ in data.export(lab.database, experiment_id, "csv", samples=True):
+        pass
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
