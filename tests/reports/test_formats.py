@@ -23,6 +23,11 @@ ODD = [
     "'+datum.x+\" Ação 量子 -- 🔑",
 ]
 
+CLIPPED = """[...document.querySelectorAll("svg .role-axis-label text")]
+    .filter(text => text.getBoundingClientRect().left
+        < text.closest("svg").getBoundingClientRect().left)
+    .map(text => text.textContent)"""
+
 
 @pytest.fixture(scope="module")
 def report():
@@ -49,6 +54,7 @@ def test_the_html_opens_offline_and_names_stay_text(report, tmp_path):
         assert page.locator("h1").inner_text() == report.title
         assert page.locator("img, script").count() == 0
         assert page.locator("figure svg").count() == len(report.figures()) > 5
+        assert page.evaluate(CLIPPED) == []
         label = page.locator("figure svg text").first
         for scheme, ink in (("light", "rgb(31, 41, 51)"), ("dark", "rgb(230, 234, 238)")):
             page.emulate_media(color_scheme=scheme)

@@ -60,7 +60,7 @@ def test_the_front_holds_the_unbeaten_and_no_classical_or_broken_algorithm():
 
 def test_a_lead_within_the_intervals_is_not_passed_off_as_clear():
     made = report("kem", [*kem("ML-KEM-512", 1000, 800), *kem("Kyber512", 1001, 800)])
-    assert "though the interval of Kyber512 overlaps it" in made.findings[0]
+    assert "though its interval overlaps that of Kyber512" in made.findings[0]
 
 
 def test_a_broken_algorithm_is_marked_wherever_it_appears():

@@ -42,6 +42,9 @@ class Axis:
     def write(self, value: float) -> str:
         if self.unit == "times":
             return numbers.ratio(value)
+        if self.unit in _NAMED_IN_TITLE:
+            size, prefix = next((step for step in _COUNTED if value >= step[0]), _COUNTED[-1])
+            return numbers.figure(value / size) + prefix
         return wording.percent(value) if self.unit == "share" else wording.amount(value, self.unit)
 
     def fit(self, values: Iterable[float], pixels: float = 400, margin: float = 0.04) -> "Scale":

@@ -53,4 +53,8 @@ def _footnote(figure: Figure) -> Spec:
 def _svg(spec: str) -> str:
     svg = _NOT_IN_XML.sub(" ", vega.convert(spec, "svg").decode())
     # Text was laid out in a font as wide as Arial. A browser that has none shrinks its own to fit.
-    return svg.replace("<svg ", '<svg font-size-adjust="ch-width 0.556" ', 1)
+    return svg.replace(
+        "<svg ",
+        '<svg style="font-size-adjust: ch-width 0.556" text-rendering="geometricPrecision" ',
+        1,
+    )

@@ -144,7 +144,7 @@ def lines(
             "encoding": along | up | dashes | {"stroke": colour},
         },
         *_whiskers(marks, "y", colour, along),
-        _points(marks, colour, along | up, size=36),
+        _points(marks, colour, along | up, size=42),
     ]
     data = [layout.datum(mark, scale, panels) for mark in marks]
     chart = {"width": width, "height": height, "layer": layers}
@@ -226,7 +226,7 @@ def _inside(spans: Sequence[Spec], scale: Scale, row: Spec) -> Spec:
     )
 
 
-def _points(marks: Sequence[Mark], colour: Spec, placed: Spec, size: int = 44) -> Spec:
+def _points(marks: Sequence[Mark], colour: Spec, placed: Spec, size: int = 56) -> Spec:
     return {
         "mark": {"type": "point", "size": size, "strokeWidth": 1.3, "opacity": 1},
         "encoding": placed

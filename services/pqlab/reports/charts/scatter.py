@@ -72,7 +72,7 @@ def scatter(
         if any(f"{channel}_low" in datum for datum in data):
             low = {channel: {"field": f"{channel}_low", "type": "quantitative"}}
             ends = low | {f"{channel}2": {"field": f"{channel}_high"}, "stroke": colour}
-            layers.append(_rule(f"{channel}_low", at | ends, {"strokeWidth": 1.1}))
+            layers.append(_rule(f"{channel}_low", at | ends, {"strokeWidth": 1, "opacity": 0.55}))
     dot = {"type": "point", "size": 14 if area else 44, "strokeWidth": 1.2, "opacity": 1}
     sources = theme.point_source(point.y.source for point in points)
     layers.append({"mark": dot, "encoding": at | painted | sources})

@@ -7,7 +7,7 @@ from pqlab.reports.document import Spec
 from pqlab_spec.common import Source
 
 INK, MUTED, RULE, GRID, PAPER = "#1f2933", "#52606d", "#9aa5b1", "#e4e7eb", "#ffffff"
-# What replaces each on a dark page. The colours of series serve on both.
+# What replaces each on a dark page. Of the series' colours, only blue needs it.
 DARK = {INK: "#e6eaee", MUTED: "#aab4bf", RULE: "#6b7785", GRID: "#2f3944", PAPER: "#161b22"}
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, with grey for their black
@@ -25,6 +25,8 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, YELLOW = COLOURS = (
 
 # In the order of the series, or by their names.
 Colours = Sequence[str] | Mapping[str, str]
+
+DARK[BLUE] = "#2f8fdb"
 
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 # Of a whole chart, in pixels: at the width of a paper's text, 12 px is then about 7 pt.
@@ -142,7 +144,9 @@ def colour(names: Sequence[str], title: str = "", colours: Colours = COLOURS) ->
     longest = max(map(len, names), default=0)
     legend = {
         "title": f"{title}:" if title else None,
-        "columns": max(1, 95 // (longest + 4)),
+        "columns": len(names)
+        if sum(len(name) + 5 for name in names) < 95
+        else max(1, 95 // (longest + 4)),
         "symbolType": "circle",
     }
     return {

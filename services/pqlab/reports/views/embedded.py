@@ -67,7 +67,7 @@ def channel_view(frame: Frame) -> View:
             frame, f"compute-{unit}", title, cases, both("compute"), Axis("work", unit), caption
         )
 
-    line = Axis("time", "ns")
+    line = Axis("time", "ns", log=False)
     columns = {
         m: m.replace("_", " ") for what in ("compute", "transfer", "bytes") for m in both(what)
     }
@@ -79,7 +79,12 @@ def channel_view(frame: Frame) -> View:
                 frame, "transfer", "Time on the serial line", cases, both("transfer"), line
             ),
             figures.by_case(
-                frame, "bytes", "Bytes sent, with framing", cases, both("bytes"), Axis("size", "B")
+                frame,
+                "bytes",
+                "Bytes sent, with framing",
+                cases,
+                both("bytes"),
+                Axis("size", "B", log=False),
             ),
             *(figures.numbers_of(frame, cases, columns, unit) for unit in units[:1]),
         ),

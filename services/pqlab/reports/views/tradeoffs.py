@@ -68,7 +68,7 @@ def findings(field: Field) -> Iterator[str]:
         smallest, fastest = best[0], best[-1]
         time = f"the least time for {kind.work} ({wording.amount(fastest.y.value, 'ns')})"
         if rivals := [p.y.label for p in points if p is not fastest and _overlap(p.y, fastest.y)]:
-            time += f", though the interval of {wording.listing(rivals, 3)} overlaps it"
+            time += f", though its interval overlaps that of {wording.listing(rivals, 3)}"
         size = f"the smallest {kind.sent} ({wording.amount(smallest.x.value, 'B')})"
         second = "it also has" if smallest is fastest else f"{smallest.y.label} has"
         between = wording.listing((point.y.label for point in best[1:-1]), 4)
