@@ -15,11 +15,14 @@ def figures():
 
 
 def report_times(pqlab, id):
+    _, start = timed(lambda: pqlab("list"))
+    yield Figure("pqlab list, which is what any command takes to start, seconds", start)
     times = [timed(lambda: pqlab("report", id, "-o", "report.html"))[1] for _ in range(3)]
     yield Figure(
         "pqlab report, with no server running, seconds", statistics.median(times), at_most=3
     )
     server = Server(pqlab)
+    server.get("/experiments")
     for when in ("first", "second"):
         response, seconds = timed(lambda: server.http.get("/reports", params={"id": id}))
         response.raise_for_status()

@@ -22,7 +22,7 @@ _LEVELS = {
     "format": "{} format",
     "verify": "verify {}",
     "key_form": "{} key",
-    "rtt_ms": "{} ms",
+    "rtt_ms": "RTT {} ms",
     "bandwidth_kbps": "{} kbit/s",
     "link_kbps": "{} kbit/s",
     "payload": "payload {} B",

@@ -121,7 +121,7 @@ def along(
         ends = [mark.value for mark in marks if mark.x == steps[-1]]
         if y.log is None and max(ends) <= WIDE_SPAN * min(ends):
             # Growth is best judged on a linear scale, even from a small start.
-            y = replace(y, log=False)
+            x, y = replace(x, log=bool(x.log)), replace(y, log=False)
         spec = plots.lines(marks, x, y, legend=legend, colours=colours, rules=rules)
         caption = f"{caption}{_coinciding(marks)}"
     else:
@@ -142,10 +142,24 @@ def _folded(mark: Mark, *names: str, series: str) -> Mark:
 
 
 def _coinciding(marks: Sequence[Mark]) -> str:
-    lines = grouped(marks, lambda mark: mark.series)
-    alike = grouped(lines, lambda name: tuple((m.panel, m.x, m.value) for m in lines[name]))
+    """A line that lies on another cannot be seen."""
+    lines = {
+        name: {(mark.panel, mark.x): mark.value for mark in line}
+        for name, line in grouped(marks, lambda mark: mark.series).items()
+    }
+    close = 0.005 * max(mark.value for mark in marks)
+
+    def lies_on(name: str, other: str) -> bool:
+        ours, theirs = lines[name], lines[other]
+        return ours.keys() == theirs.keys() and all(
+            abs(ours[at] - theirs[at]) <= min(close, 0.1 * ours[at]) for at in ours
+        )
+
+    alike = grouped(lines, lambda name: next(other for other in lines if lies_on(name, other)))
     return "".join(
-        f" The lines of {wording.listing(names)} coincide." for names in alike.values() if names[1:]
+        f" The lines of {wording.listing(names)} lie on one another."
+        for names in alike.values()
+        if names[1:]
     )
 
 

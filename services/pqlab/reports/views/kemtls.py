@@ -182,7 +182,15 @@ def _links(frame: Frame, cases: Sequence[Case]) -> Iterator[Figure]:
         ]
         written = {float(case[factor] or 0) * scale: link(case) for case in cases}
         yield from figures.along(
-            frame, "links", title, marks, x, y, caption, write=written.__getitem__
+            frame,
+            "links",
+            title,
+            marks,
+            x,
+            y,
+            caption,
+            write=written.__getitem__,
+            colours=_PROTOCOLS,
         )
     elif results:
         marks = [
@@ -197,7 +205,7 @@ def _links(frame: Frame, cases: Sequence[Case]) -> Iterator[Figure]:
 # An axis for each number of a link, and what turns its levels into that axis's unit.
 _SWEEPS = {
     "rtt_ms": (Axis("round-trip time", "ns"), 1e6),
-    "bandwidth_kbps": (Axis("bandwidth, kbit/s", "count"), 1.0),
+    "bandwidth_kbps": (Axis("bandwidth, kbit/s", "count", log=True), 1.0),
     "loss": (Axis("packet loss", "share"), 1.0),
     "initcwnd": (Axis("initial window, segments", "count"), 1.0),
 }
