@@ -33,7 +33,11 @@ def as_file(figure: Figure, format: PictureFormat, footnote: bool = True) -> byt
 
 
 def whole_spec(figure: Figure) -> Spec:
-    return {"config": theme.CONFIG, **figure.spec}
+    # Slack for the rows' labels, in case a viewer's font is wider than the one they were set in.
+    labels = (str(row.get("label", "")) for row in figure.spec.get("data", {}).get("values", ()))
+    longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    padding = {"left": 8 + min(longest, 50) * 0.7, "right": 12, "top": 8, "bottom": 8}
+    return {"config": theme.CONFIG, "padding": padding, **figure.spec}
 
 
 def _footnote(figure: Figure) -> Spec:

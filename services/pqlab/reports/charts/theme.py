@@ -36,7 +36,6 @@ CONFIG: Spec = {
     "font": FONT,
     "aria": False,
     "background": PAPER,
-    "padding": {"left": 14, "right": 12, "top": 8, "bottom": 8},
     "view": {"stroke": None},
     "axis": {
         "labelColor": INK,

@@ -12,9 +12,11 @@ from pqlab_spec.common import Unit
 from pqlab_spec.results import Result
 
 from . import figures
-from .frame import MOST_ROWS, Frame, View, grouped, key
+from .frame import Frame, View, grouped, key
 
 _MOST_METRICS = 24
+# Enough for a whole table of pqm4.
+_MOST_VALUES = 260
 _MOST_FINDINGS = 8
 # Where a metric comes in several units, these tell its figures apart.
 _IN_WORDS: dict[Unit, str] = {"ns": "time", "B": "bytes", "1/s": "rate"}
@@ -55,11 +57,13 @@ def _title(frame: Frame, result: Result) -> str:
 
 
 def _metric(frame: Frame, id: str, results: Sequence[Result]) -> Iterator[Block]:
-    cases, held = frame.fitting(figures.distinct_cases(result.case for result in results))
+    cases, held = frame.fitting(
+        figures.distinct_cases(result.case for result in results), _MOST_VALUES
+    )
     name, kept = frame.row_namer(cases), set(map(key, cases))
     shown = [result for result in results if key(result.case) in kept]
-    if len(shown) > 2 * MOST_ROWS:
-        shown, held = shown[: 2 * MOST_ROWS], f"{held} Only {2 * MOST_ROWS} values are shown."
+    if len(shown) > _MOST_VALUES:
+        shown, held = shown[:_MOST_VALUES], f"{held} Only {_MOST_VALUES} values are shown."
     # A file may hold the same case twice.
     seen: Counter[tuple[str, str]] = Counter()
     marks = []
