@@ -10,10 +10,10 @@ build: .venv/installed
 	$(NATIVE)
 	@$(BIN)/python -m compileall -q api-spec migrations services workers/pqlab_worker
 
-# Needs only the Rust runners, so it goes on without those whose tools cannot be had.
+# Builds only the runner that it uses.
 demo: .venv/installed
-	@tools/install-compilers.sh available
-	$(NATIVE) available
+	@tools/install-compilers.sh rust
+	$(NATIVE) quickstart
 	$(BIN)/pqlab run quickstart
 
 test: build

@@ -13,6 +13,9 @@ if [ "${rust_minor:-0}" -lt 88 ]; then
   conda_env compilers-rust rust=1.96.0
 fi
 
+# That is all that `make demo` needs.
+[ "${1:-}" != rust ] || exit 0
+
 install_go() {
   local minor
   minor=$(GOTOOLCHAIN=local go env GOVERSION 2>/dev/null | grep -oE '[0-9]+' | sed -n 2p || true)
@@ -32,17 +35,11 @@ install_chain_libraries() {
   fi
 }
 
-# With `available`, a failure here only costs a runner of the chain workload.
-for step in install_go install_chain_libraries; do
-  if ! ("$step"); then
-    [ "${1:-}" = available ] || exit 1
-    echo "going on without it" >&2
-  fi
-done
+install_go
+install_chain_libraries
 
-# For the firmware, about 1.2 GB. `make demo` needs none of it.
-if [ "${1:-}" != available ] &&
-  { have apt-get || ! have riscv64-unknown-elf-gcc || ! have xtensa-lx106-elf-gcc; }; then
+# For the firmware, about 1.2 GB.
+if have apt-get || ! have riscv64-unknown-elf-gcc || ! have xtensa-lx106-elf-gcc; then
   apt_install gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf \
     gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
 fi

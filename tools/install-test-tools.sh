@@ -18,6 +18,7 @@ fi
 # The importers are tested on the output of the real tools.
 [ -e /usr/include/benchmark/benchmark.h ] || attempt apt_install libbenchmark-dev
 have curl || attempt apt_install curl
+have valgrind || attempt apt_install valgrind
 have pdflatex || attempt apt_install texlive-latex-base texlive-latex-recommended
 
 # Only for `argo lint`, and it takes five minutes to compile, so a user's `make test` goes without.

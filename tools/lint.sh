@@ -24,6 +24,7 @@ python -m tools.native cargo clippy --release --locked --all-targets --quiet -- 
 git ls-files -z '*.go' | xargs -0 gofmt -l | (! grep .)
 python -m tools.native go vet ./...
 python -m tools.native go vet "$CHECKOUT/tests/benchmarks/chain_bare/bare.go"
+python -m tools.native go vet "$CHECKOUT/tests/benchmarks/implementations_bare/bare.go"
 
 git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror \
   --style=file:workers/runners/chain-cpp/.clang-format
@@ -33,7 +34,7 @@ git ls-files -z 'firmware-agent/*.[ch]' | xargs -0 clang-format --dry-run --Werr
 python -m tools.native firmware lint
 
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
-git ls-files -z 'tests/*.c' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
+git ls-files -z 'tests/*.c' 'workers/runners/retired/*.[ch]' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
 for example in charts/pqlab/examples/*.yaml; do
   helm lint --strict --quiet charts/pqlab --values "$example" --set argo.checkCRDs=false
 done

@@ -2,8 +2,9 @@ from pqlab.algorithms import names, registry
 from tests.support.planning import planned
 
 
-def offered(workload):
-    cases = planned(workload=workload, matrix={"algorithm": "*"}).cases
+def offered(workload, **levels):
+    matrix = {"algorithm": ["*", {"standing": "retired"}], **levels}
+    cases = planned(workload=workload, matrix=matrix).cases
     return [registry.identify(workload, case["algorithm"]) for case in cases]
 
 
@@ -11,7 +12,7 @@ def test_every_algorithm_of_the_runner_is_known_and_all_of_liboqs_is_there():
     for workload, in_liboqs in (("kem", 29), ("signature", 56)):
         algorithms = offered(workload)
         assert all(each.standing and each.specification for each in algorithms)
-        assert sum(each.family not in ("classical", "hybrid") for each in algorithms) == in_liboqs
+        assert len(offered(workload, implementation="liboqs")) == in_liboqs
 
 
 def test_no_spelling_stands_for_two_algorithms():

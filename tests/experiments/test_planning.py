@@ -42,7 +42,7 @@ def test_globs_and_selectors():
             "[1]: unknown algorithm 'ML-KEM-786'",
         ),
         ({"matrix": {"algorithm": "ML-KEM-786"}}, "did you mean 'ML-KEM-768'?"),
-        ({"matrix": {"algorithm": "Saber*"}}, "'Saber*' matches no algorithm"),
+        ({"matrix": {"algorithm": "LEDA*"}}, "'LEDA*' matches no algorithm"),
         ({"matrix": {"algorithm": {"famly": "code"}}}, "did you mean 'family'?"),
         ({"matrix": {"algorithm": []}}, "matrix.algorithm: the list is empty"),
         ({"matrix": {"replicate": 1}}, "matrix.algorithm: this factor is required"),

@@ -1,6 +1,6 @@
 """`python -m tools.native` builds every runner and firmware image, or fails.
 
-With `available` it builds the runners that it can, and with `firmware` only the images. With
+With `quickstart` it builds only that preset's runner, and with `firmware` only the images. With
 `cargo ARGS` or `go ARGS` it runs that tool, and with `cpp lint`, `cpp test` or `firmware lint`
 those checks.
 """
@@ -24,8 +24,8 @@ match sys.argv[1:]:
         sys.exit(firmware.lint())
     case ["firmware", "sources"]:
         firmware.print_sources()
-    case ["available"]:
-        runners.build_all(runners.BUNDLE)
+    case ["quickstart"]:
+        rust.build(runners.BUNDLE, "--package=pqlab-primitives")
     case []:
         left_out = runners.build_all(runners.BUNDLE) + firmware.build_all(firmware.BUNDLE)
         sys.exit(1 if left_out else 0)

@@ -76,9 +76,10 @@ def mirror(source: Path, copy: Path) -> None:
             path.rmdir()
 
 
-def install(built: Path, folder: Path) -> None:
+def install(built: Path, folder: Path, name: str | None = None) -> None:
     """Copies by rename, so that a runner that is executing is not overwritten in place."""
     folder.mkdir(parents=True, exist_ok=True)
-    staged = folder / f".{built.name}.new"
+    name = name or built.name
+    staged = folder / f".{name}.new"
     shutil.copy2(built, staged)
-    staged.replace(folder / built.name)
+    staged.replace(folder / name)

@@ -1,4 +1,4 @@
-"""The Go runner of signature chains: one static executable."""
+"""The Go runners: each is one static executable."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .cache import RUNNER_SOURCES, MissingToolError, cache_root, install, require
 
-SOURCES = RUNNER_SOURCES / "chain-go"
+RUNNERS = ("chain-go", "primitives-go")
 
 
 def build(destination: Path) -> None:
@@ -16,15 +16,15 @@ def build(destination: Path) -> None:
     if go(["mod", "download"]):
         raise MissingToolError("it needs the Go and the modules that its go.mod names")
     with tempfile.TemporaryDirectory() as folder:
-        built = Path(folder, "pqlab-chain-go")
-        command = ["go", "build", "-ldflags=-s -w", "-o", str(built), "."]
-        subprocess.run(command, cwd=SOURCES, env=environment(), check=True)
-        install(built, destination)
+        command = ["go", "build", "-ldflags=-s -w", "-o", folder, *(f"./{n}" for n in RUNNERS)]
+        subprocess.run(command, cwd=RUNNER_SOURCES, env=environment(), check=True)
+        for name in RUNNERS:
+            install(Path(folder, name), destination, f"pqlab-{name}")
 
 
 def go(arguments: list[str]) -> int:
     """Runs a Go command, such as test or vet, on the cached build."""
-    return subprocess.call(["go", *arguments], cwd=SOURCES, env=environment())
+    return subprocess.call(["go", *arguments], cwd=RUNNER_SOURCES, env=environment())
 
 
 def environment() -> dict[str, str]:

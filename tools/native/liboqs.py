@@ -3,12 +3,12 @@
 import json
 import os
 import platform
-import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cache import RUNNER_SOURCES, key, locked, output_of, require
+from .cache import RUNNER_SOURCES, cache_root, key, locked, output_of, require
 
 OPTIONS = (
     "-DCMAKE_BUILD_TYPE=Release",
@@ -36,27 +36,37 @@ class Liboqs:
 
 def build(target: str = "oqs") -> Liboqs:
     """Builds one CMake target: the library, or one of its tools such as speed_kem."""
+    return build_from(source(), OPTIONS, target)
+
+
+def build_from(source: Path, options: Sequence[str], target: str = "oqs") -> Liboqs:
     c_compiler = os.environ.get("CC", "cc")
-    require("cargo", "cmake", "make", c_compiler)
-    source = _source()
+    require("cmake", "make", c_compiler)
     compiler = output_of(c_compiler, "--version").splitlines()[0]
     flags = os.environ.get("CFLAGS", "")
-    name = "liboqs-" + key(str(source), compiler, platform.machine(), flags, *OPTIONS)
-    with locked(name) as folder:
-        done = folder / f".built-{target}"
-        if not done.exists():
-            print(f"building liboqs ({target}); this happens once", file=sys.stderr)
+    name = "liboqs-" + key(str(source), compiler, platform.machine(), flags, *options)
+    folder = cache_root() / name
+    # What is finished need not wait for the build of another target.
+    if not (done := folder / f".built-{target}").exists():
+        with locked(name):
+            crate = source.parent.name
+            print(f"building liboqs ({target}, from {crate}); this happens once", file=sys.stderr)
+            # Configuring copies its headers anew, after which everything would be compiled again.
+            if not any(folder.glob(".built-*")):
+                output_of("cmake", "-S", source, "-B", folder, *options)
             jobs = str(os.cpu_count() or 1)
-            for arguments in (
-                ["-S", str(source), "-B", str(folder), *OPTIONS],
-                ["--build", str(folder), "--target", target, "--parallel", jobs],
-            ):
-                subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
+            output_of("cmake", "--build", folder, "--target", target, "--parallel", jobs)
             done.touch()
     return Liboqs(source, folder, compiler)
 
 
-def _source() -> Path:
-    metadata = output_of("cargo", "metadata", "--format-version=1", "--locked", cwd=RUNNER_SOURCES)
-    crate = next(p for p in json.loads(metadata)["packages"] if p["name"] == "oqs-sys")
-    return Path(crate["manifest_path"]).parent / "liboqs"
+def source() -> Path:
+    return crate_folder(RUNNER_SOURCES, "oqs-sys") / "liboqs"
+
+
+def crate_folder(workspace: Path, name: str) -> Path:
+    """Where Cargo has unpacked a dependency of this workspace."""
+    require("cargo")
+    metadata = output_of("cargo", "metadata", "--format-version=1", "--locked", cwd=workspace)
+    crate = next(p for p in json.loads(metadata)["packages"] if p["name"] == name)
+    return Path(crate["manifest_path"]).parent

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cpp, go, python, rust
+from . import cpp, go, libraries, python, rust
 from .cache import CHECKOUT, MissingToolError
 
 # Inside the package, so that a checkout and a wheel find their runners the same way.
@@ -12,8 +12,11 @@ BUNDLE = CHECKOUT / "workers" / "pqlab_worker" / "bin"
 
 BUILDERS: dict[str, Callable[[Path], None]] = {
     "the Rust runners": rust.build,
+    "the retired KEMs": libraries.build_retired,
+    "the portable liboqs": libraries.build_portable,
+    "OpenSSL's runner": libraries.build_openssl,
     "the C++ chain runner": cpp.build,
-    "the Go chain runner": go.build,
+    "the Go runners": go.build,
     "the Python chain runner": python.build,
 }
 

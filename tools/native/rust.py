@@ -11,11 +11,12 @@ from . import liboqs
 from .cache import RUNNER_SOURCES, install, locked, mirror
 
 
-def build(destination: Path) -> None:
-    """Builds every binary of the workspace into `destination`."""
+def build(destination: Path, *selection: str) -> None:
+    """Builds the workspace's binaries, or what Cargo's options select, into `destination`."""
+    options = ["--release", "--locked", "--message-format=json-render-diagnostics", *selection]
     with _workspace() as (sources, environment):
         messages = subprocess.run(
-            ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics"],
+            ["cargo", "build", *options],
             cwd=sources,
             env=environment,
             check=True,

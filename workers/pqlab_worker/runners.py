@@ -19,13 +19,20 @@ from .process import TRIES, RunnerProcess
 
 BUNDLE = Path(__file__).parent / "bin"
 _RUST = "Rust (from rustup), CMake, make and a C compiler"
+_GO = "Go 1.26 or later"
 # The runners that a full build has, in order of preference, and what building each needs.
 SHIPPED = {
     "primitives": _RUST,
+    "liboqs-0.7": _RUST,
+    "pqclean": _RUST,
+    "openssl": "OpenSSL 3.5 or later, and pkg-config",
+    "rivals": _RUST,
+    "primitives-go": _GO,
+    "liboqs-portable": _RUST,
     "kemtls": _RUST,
     "matrix": _RUST,
     "chain-cpp": "a C++20 compiler, a static OpenSSL 3.5 or later, nlohmann/json, Rust and CMake",
-    "chain-go": "Go 1.26 or later",
+    "chain-go": _GO,
     "chain-python": "the Python package cryptography",
 }
 DESCRIBE = Describe().model_dump_json().encode()
@@ -82,8 +89,7 @@ def load(path: Path) -> Runner:
             break
     if said.fault:
         raise answers.RunnerError(said.fault)
-    description = answers.parse(said.lines[0], Description)
-    return Runner(command, description if path.parent == BUNDLE else naming.explicit(description))
+    return Runner(command, naming.explicit(answers.parse(said.lines[0], Description)))
 
 
 def discover() -> list[Runner]:

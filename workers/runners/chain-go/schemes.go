@@ -18,6 +18,8 @@ import (
 	"github.com/cloudflare/circl/sign/mldsa/mldsa65"
 	"github.com/cloudflare/circl/sign/mldsa/mldsa87"
 	"github.com/cloudflare/circl/sign/slhdsa"
+
+	"pqlab/runners/avx"
 )
 
 type key struct {
@@ -144,12 +146,12 @@ func mlDSA[Private sign.PrivateKey](
 		public, private := set.DeriveKey(seed)
 		return key{
 			sign: func(message []byte) ([]byte, error) {
-				defer leaveAVX()
+				defer avx.Leave()
 				signature := make([]byte, set.SignatureSize())
 				return signature, signTo(private.(Private), message, nil, true, signature)
 			},
 			verify: func(message, signature []byte) bool {
-				defer leaveAVX()
+				defer avx.Leave()
 				return set.Verify(public, message, signature, nil)
 			},
 		}, nil

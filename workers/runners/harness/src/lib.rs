@@ -11,22 +11,27 @@ use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 use std::io::{self, BufRead, Write};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 pub use clock::{process_cpu, thread_cpu, timed, timed_on_cpu};
-pub use protocol::{Case, Details, Offer, Slice};
+pub use protocol::{Case, Details, Exchanged, Offer, Slice};
 use protocol::{PROTOCOL, Request};
 pub use recorder::{Metric, Recorder};
 
 /// One executable's workloads.
 pub trait Runner {
-    fn name(&self) -> &'static str;
+    fn name(&self) -> &str;
 
     /// Library versions, compilers and flags, for the provenance of results.
     fn build(&self) -> BTreeMap<String, String>;
 
     fn offers(&self) -> Vec<Offer>;
+
+    /// What it can do but need not: the operation `memory`, and [`Bench::exchange`].
+    fn extras(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// Untimed set-up, done once in a process for each case.
     fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>>;
@@ -40,6 +45,11 @@ pub trait Bench {
     /// Takes `slice.warmup` samples that are not kept, then `slice.samples` that are, usually
     /// through [`Recorder::repeat`], and checks outputs outside the timer.
     fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()>;
+
+    /// One step of a check against another implementation.
+    fn exchange(&mut self, _step: &str, _given: &Exchanged) -> Result<Exchanged> {
+        bail!("this runner takes no part in cross-checks")
+    }
 }
 
 /// Answers requests on standard input until it closes.
@@ -70,6 +80,9 @@ fn answer(runner: &dyn Runner, benches: &mut Benches, line: &str) -> Result<Valu
             }
             reply
         }
+        Request::Exchange { case, step, given } => {
+            Ok(json!(bench(runner, benches, &case)?.exchange(&step, &given)?))
+        }
     }
 }
 
@@ -77,14 +90,28 @@ fn describe(runner: &dyn Runner) -> Value {
     let mut build = runner.build();
     build.insert("rustc".into(), env!("PQLAB_RUSTC").into());
     build.insert("rustc flags".into(), env!("PQLAB_RUSTFLAGS").trim().into());
-    json!({"protocol": PROTOCOL, "name": runner.name(), "build": build, "offers": runner.offers()})
+    json!({
+        "protocol": PROTOCOL,
+        "name": runner.name(),
+        "build": build,
+        "offers": runner.offers(),
+        "extras": runner.extras(),
+    })
+}
+
+fn bench<'a>(
+    runner: &dyn Runner,
+    benches: &'a mut Benches,
+    case: &Case,
+) -> Result<&'a mut Box<dyn Bench>> {
+    Ok(match benches.entry(case.id) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(runner.prepare(case)?),
+    })
 }
 
 fn measure(runner: &dyn Runner, benches: &mut Benches, slice: &Slice) -> Result<Value> {
-    let bench = match benches.entry(slice.case.id) {
-        Entry::Occupied(entry) => entry.into_mut(),
-        Entry::Vacant(entry) => entry.insert(runner.prepare(&slice.case)?),
-    };
+    let bench = bench(runner, benches, &slice.case)?;
     let details = slice.inspect.then(|| bench.inspect()).transpose()?;
     let mut out = Recorder::default();
     let start = Instant::now();

@@ -14,6 +14,7 @@ pub(crate) const PROTOCOL: u32 = 1;
 pub(crate) enum Request {
     Describe,
     Measure(Slice),
+    Exchange { case: Case, step: String, given: Exchanged },
 }
 
 /// A request for some samples of one operation of one case.
@@ -47,6 +48,17 @@ impl Case {
     pub fn factors<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.factors).context("bad factors")
     }
+}
+
+/// What implementations hand one another in a cross-check. Bytes are in hexadecimal.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Exchanged {
+    pub public_key: Option<String>,
+    pub message: Option<String>,
+    pub signature: Option<String>,
+    pub valid: Option<bool>,
+    pub ciphertext: Option<String>,
+    pub secret: Option<String>,
 }
 
 /// Cases that a runner can measure: those of `workload` whose levels are all listed.

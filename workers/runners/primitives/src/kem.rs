@@ -1,17 +1,19 @@
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use pqlab_crypto::kem::{DecapsulationKey, Encapsulation, EncapsulationKey, Kem};
 use pqlab_crypto::random;
-use pqlab_harness::{Bench, Details, Recorder, Slice};
+use pqlab_harness::{Bench, Details, Exchanged, Recorder, Slice};
 
+use crate::memory::Peaks;
 use crate::ring::Ring;
-use crate::time;
+use crate::{bytes_of, time};
 
 const SECRETS_AGREE: &str = "shared secrets agree";
 
 pub struct KemBench {
     kem: Box<dyn Kem>,
+    published: Option<Box<dyn DecapsulationKey>>,
     keys: Ring<Rc<Keys>>,
     sent: Ring<(Rc<Keys>, Encapsulation)>,
 }
@@ -23,7 +25,7 @@ struct Keys {
 
 impl KemBench {
     pub fn new(kem: Box<dyn Kem>) -> Self {
-        Self { kem, keys: Ring::new(), sent: Ring::new() }
+        Self { kem, published: None, keys: Ring::new(), sent: Ring::new() }
     }
 
     fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
@@ -42,6 +44,17 @@ impl KemBench {
         let (keys, sent) = self.sent.turn();
         let secret = time(out, "decaps", || keys.secret.decapsulate(&sent.ciphertext));
         out.check(SECRETS_AGREE, &sent.secret, &secret?);
+        Ok(())
+    }
+
+    fn memory(&mut self, out: &mut Recorder) -> Result<()> {
+        let mut peaks = Peaks::default();
+        peaks.of("keygen", self.kem.generator())?;
+        let keys = self.keys.turn();
+        let sent = peaks.of("encaps", || keys.public.encapsulate())?;
+        let secret = peaks.of("decaps", || keys.secret.decapsulate(&sent.ciphertext))?;
+        out.check(SECRETS_AGREE, &sent.secret, &secret);
+        peaks.record(out);
         Ok(())
     }
 
@@ -81,6 +94,7 @@ impl Bench for KemBench {
             "keygen" => return out.repeat(slice, |out| self.keygen(out)),
             "encaps" => Self::encaps,
             "decaps" => Self::decaps,
+            "memory" => Self::memory,
             other => bail!("a KEM has no operation {other}"),
         };
         if self.sent.is_empty() {
@@ -88,6 +102,37 @@ impl Bench for KemBench {
         }
         out.repeat(slice, |out| operation(self, out))
     }
+
+    fn exchange(&mut self, step: &str, given: &Exchanged) -> Result<Exchanged> {
+        let mut said = Exchanged::default();
+        match (step, &self.published) {
+            ("publish", _) => {
+                let key = self.published.insert(self.kem.generate()?);
+                said.public_key = Some(hex::encode(key.public_key()));
+            }
+            ("respond", _) => {
+                let sent =
+                    self.kem.parse_public_key(&bytes_of(&given.public_key)?)?.encapsulate()?;
+                said.ciphertext = Some(hex::encode(sent.ciphertext));
+                said.secret = Some(hex::encode(sent.secret));
+            }
+            ("open", Some(key)) => {
+                said.secret = Some(hex::encode(key.decapsulate(&bytes_of(&given.ciphertext)?)?));
+            }
+            _ => bail!("the step {step} is unknown, or out of turn"),
+        }
+        Ok(said)
+    }
+}
+
+/// Fails unless each finds the secrets that the other sends it.
+pub fn interoperate(one: &dyn Kem, other: &dyn Kem) -> Result<()> {
+    for (receiver, sender) in [(one, other), (other, one)] {
+        let key = receiver.generate()?;
+        let sent = sender.parse_public_key(key.public_key())?.encapsulate()?;
+        ensure!(key.decapsulate(&sent.ciphertext)? == sent.secret, "the secrets differ");
+    }
+    Ok(())
 }
 
 #[cfg(test)]

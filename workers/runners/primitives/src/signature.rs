@@ -1,12 +1,13 @@
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use pqlab_crypto::random;
 use pqlab_crypto::signature::{Scheme, SigningKey, VerifyingKey};
-use pqlab_harness::{Bench, Details, Recorder, Slice};
+use pqlab_harness::{Bench, Details, Exchanged, Recorder, Slice};
 
+use crate::memory::Peaks;
 use crate::ring::Ring;
-use crate::time;
+use crate::{bytes_of, time};
 
 const VERIFIES: &str = "signatures verify";
 
@@ -65,6 +66,18 @@ impl SignatureBench {
         Ok(())
     }
 
+    fn memory(&mut self, out: &mut Recorder) -> Result<()> {
+        let mut peaks = Peaks::default();
+        peaks.of("keygen", self.scheme.generator())?;
+        // This key has been used both ways, so nothing is left to set up.
+        let Signed { keys, message, .. } = self.signed.turn();
+        let signature = peaks.of("sign", || keys.secret.sign(message))?;
+        let valid = peaks.of("verify", || Ok(keys.public.verify(message, &signature)))?;
+        out.check_that(VERIFIES, valid);
+        peaks.record(out);
+        Ok(())
+    }
+
     fn keep(&mut self, secret: Box<dyn SigningKey>) -> Result<()> {
         let public = self.scheme.parse_public_key(secret.public_key())?;
         secret.prime()?;
@@ -97,18 +110,47 @@ impl Bench for SignatureBench {
 
     fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()> {
         random::reseed(slice.seed);
-        match slice.operation.as_str() {
-            "keygen" => out.repeat(slice, |out| self.keygen(out)),
-            "sign" => out.repeat(slice, |out| self.sign(out)),
-            "verify" => {
-                if !self.checked {
-                    self.check_kept(out)?;
-                }
-                out.repeat(slice, |out| self.verify(out))
-            }
+        let operation = match slice.operation.as_str() {
+            "keygen" => return out.repeat(slice, |out| self.keygen(out)),
+            "sign" => return out.repeat(slice, |out| self.sign(out)),
+            "verify" => Self::verify,
+            "memory" => Self::memory,
             other => bail!("a signature scheme has no operation {other}"),
+        };
+        if !self.checked {
+            self.check_kept(out)?;
         }
+        out.repeat(slice, |out| operation(self, out))
     }
+
+    fn exchange(&mut self, step: &str, given: &Exchanged) -> Result<Exchanged> {
+        let mut said = Exchanged::default();
+        match step {
+            "publish" => {
+                let (key, message) = (self.scheme.generate()?, random::bytes(32));
+                said.public_key = Some(hex::encode(key.public_key()));
+                said.signature = Some(hex::encode(key.sign(&message)?));
+                said.message = Some(hex::encode(message));
+            }
+            "respond" => {
+                let key = self.scheme.parse_public_key(&bytes_of(&given.public_key)?)?;
+                said.valid =
+                    Some(key.verify(&bytes_of(&given.message)?, &bytes_of(&given.signature)?));
+            }
+            _ => bail!("the step {step} is unknown"),
+        }
+        Ok(said)
+    }
+}
+
+/// Fails unless each verifies what the other signs.
+pub fn interoperate(one: &dyn Scheme, other: &dyn Scheme) -> Result<()> {
+    for (signer, verifier) in [(one, other), (other, one)] {
+        let key = signer.generate()?;
+        let public = verifier.parse_public_key(key.public_key())?;
+        ensure!(public.verify(b"message", &key.sign(b"message")?), "a signature is rejected");
+    }
+    Ok(())
 }
 
 #[cfg(test)]

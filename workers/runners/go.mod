@@ -1,4 +1,4 @@
-module pqlab/chain
+module pqlab/runners
 
 go 1.26.0
 

@@ -1,0 +1,204 @@
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+)
+
+// As in the Rust runners, each operation feeds the next, and the latest outputs are used in turn.
+const kept = 16
+
+type ring[Item any] struct {
+	items         []Item
+	written, read int
+}
+
+func (r *ring[Item]) push(item Item) {
+	if len(r.items) < kept {
+		r.items = append(r.items, item)
+	} else {
+		r.items[r.written%kept] = item
+	}
+	r.written++
+}
+
+func (r *ring[Item]) turn() Item {
+	r.read++
+	return r.items[r.read%len(r.items)]
+}
+
+// A pair holds its keys as bytes, and also as objects if that is the case's key form.
+type pair struct {
+	secretBytes, publicBytes []byte
+	secret, public           any
+}
+
+// An output is a ciphertext with its secret, or a signature with its message.
+type output struct {
+	keys       *pair
+	sent, with []byte
+}
+
+type bench struct {
+	*algorithm
+	factors   factors
+	keys      ring[*pair]
+	outputs   ring[output]
+	messages  *rand.ChaCha8
+	described bool
+	published any // the secret key of a cross-check
+}
+
+func (b *bench) measure(asked request) (*recorder, error) {
+	operations := map[string]func(*recorder) error{"encaps": b.timeEncaps, "decaps": b.timeDecaps}
+	if b.workload() == "signature" {
+		operations = map[string]func(*recorder) error{"sign": b.timeSign, "verify": b.timeVerify}
+	}
+	operations["keygen"] = b.timeKeygen
+	operation := operations[asked.Operation]
+	if operation == nil {
+		return nil, fmt.Errorf("the workload has no operation %s", asked.Operation)
+	}
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], asked.Seed)
+	b.messages = rand.NewChaCha8(seed)
+
+	out := &recorder{}
+	if asked.Operation != "keygen" {
+		if err := b.supplyInputs(asked.Operation, out); err != nil {
+			return nil, err
+		}
+	}
+	for n := range asked.Warmup + asked.Samples {
+		out.warmingUp = n < asked.Warmup
+		if err := operation(out); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+// supplyInputs makes up for the operations before this one, if they have not been asked for.
+func (b *bench) supplyInputs(operation string, out *recorder) (err error) {
+	untimed := &recorder{warmingUp: true}
+	if b.keys.written == 0 {
+		err = b.timeKeygen(untimed)
+	}
+	if err == nil && b.outputs.written == 0 && operation == "decaps" {
+		err = b.timeEncaps(untimed)
+	}
+	if err == nil && b.outputs.written == 0 && operation == "verify" {
+		err = b.timeSign(untimed)
+	}
+	if err != nil || (operation != "decaps" && operation != "verify") {
+		return err
+	}
+	return b.describeOutputs(out)
+}
+
+// describeOutputs gives the sizes, and shows that verification can fail.
+func (b *bench) describeOutputs(out *recorder) error {
+	if b.described {
+		return nil
+	}
+	b.described = true
+	first := b.outputs.items[0]
+	out.record("public_key_size", "B", len(first.keys.publicBytes))
+	out.record("secret_key_size", "B", len(first.keys.secretBytes))
+	if b.workload() == "kem" {
+		out.record("ciphertext_size", "B", len(first.sent))
+		out.record("shared_secret_size", "B", len(first.with))
+		return nil
+	}
+	out.record("signature_size", "B", len(first.sent))
+	public, err := b.publicKey(first.keys)
+	out.check("a changed message is refused", err == nil && !b.verify(public, append(bytes.Clone(first.with), '!'), first.sent))
+	return err
+}
+
+func (b *bench) asObjects() bool { return b.factors.KeyForm == "object" }
+
+func (b *bench) secretKey(keys *pair) (any, error) {
+	if keys.secret != nil {
+		return keys.secret, nil
+	}
+	return b.parseSecret(keys.secretBytes)
+}
+
+func (b *bench) publicKey(keys *pair) (any, error) {
+	if keys.public != nil {
+		return keys.public, nil
+	}
+	return b.parsePublic(keys.publicBytes)
+}
+
+func (b *bench) timeKeygen(out *recorder) error {
+	keys := &pair{}
+	watch := begin()
+	secret, public, err := b.generate()
+	if err == nil && !b.asObjects() {
+		keys.secretBytes, err = b.encodeSecret(secret)
+	}
+	out.time("keygen", watch.elapsed())
+	keys.publicBytes = public
+	if err == nil && b.asObjects() {
+		keys.secret = secret
+		if keys.secretBytes, err = b.encodeSecret(secret); err == nil {
+			keys.public, err = b.parsePublic(public)
+		}
+	}
+	if err == nil {
+		b.keys.push(keys)
+	}
+	return err
+}
+
+func (b *bench) timeEncaps(out *recorder) error {
+	made := output{keys: b.keys.turn()}
+	watch := begin()
+	public, err := b.publicKey(made.keys)
+	if err == nil {
+		made.sent, made.with, err = b.encapsulate(public)
+	}
+	out.time("encaps", watch.elapsed())
+	b.outputs.push(made)
+	return err
+}
+
+func (b *bench) timeDecaps(out *recorder) error {
+	var shared []byte
+	given := b.outputs.turn()
+	watch := begin()
+	secret, err := b.secretKey(given.keys)
+	if err == nil {
+		shared, err = b.decapsulate(secret, given.sent)
+	}
+	out.time("decaps", watch.elapsed())
+	out.check("shared secrets agree", bytes.Equal(shared, given.with))
+	return err
+}
+
+func (b *bench) timeSign(out *recorder) error {
+	made := output{keys: b.keys.turn(), with: make([]byte, b.factors.MessageSize)}
+	b.messages.Read(made.with)
+	watch := begin()
+	secret, err := b.secretKey(made.keys)
+	if err == nil {
+		made.sent, err = b.sign(secret, made.with)
+	}
+	out.time("sign", watch.elapsed())
+	b.outputs.push(made)
+	return err
+}
+
+func (b *bench) timeVerify(out *recorder) error {
+	given := b.outputs.turn()
+	watch := begin()
+	public, err := b.publicKey(given.keys)
+	valid := err == nil && b.verify(public, given.with, given.sent)
+	out.time("verify", watch.elapsed())
+	out.check("signatures verify", valid)
+	return err
+}

@@ -1,0 +1,50 @@
+//! The `kem` and `signature` workloads, for every runner of them that is written in Rust.
+//!
+//! Each operation feeds the next: timed key generations supply the keys, and timed ciphertexts and
+//! signatures are what is decapsulated and verified. So inputs vary, slow keys are made only once,
+//! and the outputs of one operation are checked by the next.
+
+pub mod catalog;
+pub mod forms;
+mod kem;
+mod memory;
+pub mod reference;
+mod ring;
+mod signature;
+
+use anyhow::{Context, Result};
+use pqlab_crypto::{Algorithm, halves};
+use pqlab_harness::{Details, Metric, Recorder, timed_on_cpu};
+
+/// Times one call and, if it is a hybrid's, each half of it.
+fn time<T>(out: &mut Recorder, metric: &'static str, operation: impl FnOnce() -> T) -> T {
+    halves::take(); // those of an untimed call, perhaps another case's
+    let (output, elapsed, absent) = timed_on_cpu(operation);
+    out.time(metric, elapsed);
+    if let Some(mut halves) = halves::take() {
+        // The half that lost the CPU is all but surely the longer.
+        let longer = (&mut halves.classical).max(&mut halves.post_quantum);
+        *longer = longer.saturating_sub(absent);
+        for (half, elapsed) in
+            [("classical", halves.classical), ("post-quantum", halves.post_quantum)]
+        {
+            out.record(Metric::new(metric, "ns").part("half", half), elapsed.as_nanos() as f64);
+        }
+    }
+    output
+}
+
+fn inspect(algorithm: &dyn Algorithm) -> Result<Details> {
+    let origin = algorithm.origin();
+    Ok(Details {
+        library: Some(origin.library),
+        implementation: origin.implementation,
+        code_path: Some(origin.code_path).filter(|path| !path.is_empty()),
+        known_answers: Some(algorithm.check_known_answers()?),
+        notes: Vec::new(),
+    })
+}
+
+fn bytes_of(field: &Option<String>) -> Result<Vec<u8>> {
+    Ok(hex::decode(field.as_ref().context("the exchange lacks a field")?)?)
+}

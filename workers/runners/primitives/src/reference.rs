@@ -1,0 +1,32 @@
+//! Rival libraries ship no known answers that we could run. For the FIPS algorithms, they are
+//! checked instead against the linked liboqs, which reproduces its own.
+
+use anyhow::{Context, Result};
+use pqlab_crypto::Algorithm;
+use pqlab_crypto::kem::Kem;
+use pqlab_crypto::signature::Scheme;
+
+const UNCHECKED: &str = "none checked";
+
+pub fn check_kem(name: &str, kem: &dyn Kem) -> Result<String> {
+    if !matches!(name, "ML-KEM-512" | "ML-KEM-768" | "ML-KEM-1024") {
+        return Ok(UNCHECKED.into());
+    }
+    let ours = pqlab_crypto::kem::by_name(name)?;
+    verdict(ours.as_ref(), crate::kem::interoperate(kem, ours.as_ref()))
+}
+
+pub fn check_signature(name: &str, scheme: &dyn Scheme) -> Result<String> {
+    if !matches!(name, "ML-DSA-44" | "ML-DSA-65" | "ML-DSA-87") {
+        return Ok(UNCHECKED.into());
+    }
+    let ours = pqlab_crypto::signature::by_name(name)?;
+    verdict(ours.as_ref(), crate::signature::interoperate(scheme, ours.as_ref()))
+}
+
+fn verdict(reference: &dyn Algorithm, outcome: Result<()>) -> Result<String> {
+    let library = reference.origin().library;
+    reference.check_known_answers()?;
+    outcome.with_context(|| format!("it disagrees with {library}"))?;
+    Ok(format!("agrees with {library}, which passed"))
+}

@@ -1,0 +1,136 @@
+//! ML-KEM-768 in the plainest loops over the Rust libraries, for tests/benchmarks/implementations.py.
+//! Like pqlab, they take 16 keys in turn.
+
+use std::hint::black_box;
+use std::time::Instant;
+use std::{array, env, io};
+
+use aws_lc_rs::kem as aws;
+use libcrux_ml_kem::mlkem768 as crux;
+use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
+
+fn fresh<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
+    pqlab_crypto::random::fill(&mut bytes);
+    bytes
+}
+
+fn timed<T>(call: impl FnOnce() -> T) -> (T, u128) {
+    let start = Instant::now();
+    let output = black_box(call());
+    (output, start.elapsed().as_nanos())
+}
+
+/// `keep` makes of a new key whatever the other two start from.
+fn serve<Made, Key, Ciphertext, Secret: AsRef<[u8]>>(
+    keygen: impl Fn() -> Made,
+    keep: impl Fn(Made) -> Key,
+    encaps: impl Fn(&Key) -> (Ciphertext, Secret),
+    decaps: impl Fn(&Key, &Ciphertext) -> Secret,
+) {
+    let mut keys: [Key; 16] = array::from_fn(|_| keep(keygen()));
+    let mut sent = keys.each_ref().map(&encaps);
+    let mut turns = (0..keys.len()).cycle();
+    for line in io::stdin().lines().map(Result::unwrap) {
+        let (operation, calls) = line.split_once(' ').unwrap();
+        let times = turns.by_ref().take(calls.parse().unwrap()).map(|k| match operation {
+            "keygen" => {
+                let (made, time) = timed(&keygen);
+                keys[k] = keep(made);
+                sent[k] = encaps(&keys[k]);
+                time
+            }
+            "encaps" => {
+                let (output, time) = timed(|| encaps(&keys[k]));
+                sent[k] = output;
+                time
+            }
+            _ => {
+                let (secret, time) = timed(|| decaps(&keys[k], &sent[k].0));
+                assert_eq!(secret.as_ref(), sent[k].1.as_ref());
+                time
+            }
+        });
+        let times: Vec<_> = times.collect();
+        println!("{}", times.iter().map(u128::to_string).collect::<Vec<_>>().join(" "));
+    }
+}
+
+fn aws_lc(objects: bool) {
+    let set = &aws::ML_KEM_768;
+    let keygen = || {
+        let key = aws::DecapsulationKey::generate(set).unwrap();
+        (key.encapsulation_key().unwrap().key_bytes().unwrap(), key)
+    };
+    let public = |bytes: &[u8]| aws::EncapsulationKey::new(set, bytes).unwrap();
+    if objects {
+        return serve(
+            keygen,
+            |(pk, sk)| (public(pk.as_ref()), sk),
+            |(pk, _)| pk.encapsulate().unwrap(),
+            |(_, sk), ct| sk.decapsulate(ct.as_ref().into()).unwrap(),
+        );
+    }
+    serve(
+        || {
+            let (pk, sk) = keygen();
+            (pk, sk.key_bytes().unwrap())
+        },
+        |keys| keys,
+        |(pk, _)| public(pk.as_ref()).encapsulate().unwrap(),
+        |(_, sk), ct| {
+            let key = aws::DecapsulationKey::new(set, sk.as_ref()).unwrap();
+            key.decapsulate(ct.as_ref().into()).unwrap()
+        },
+    )
+}
+
+fn rustcrypto(objects: bool) {
+    let keygen = || {
+        let key = DecapsulationKey768::from_seed(fresh::<64>().into());
+        (key.encapsulation_key().to_bytes(), key)
+    };
+    let encaps = |pk: &EncapsulationKey768| pk.encapsulate_deterministic(&fresh::<32>().into());
+    if objects {
+        return serve(
+            keygen,
+            |(pk, sk)| (EncapsulationKey768::new(&pk).unwrap(), sk),
+            |(pk, _)| encaps(pk),
+            |(_, sk), ct| sk.decapsulate(ct),
+        );
+    }
+    serve(
+        || {
+            let (pk, sk) = keygen();
+            (pk, sk.to_bytes())
+        },
+        |keys| keys,
+        |(pk, _)| encaps(&EncapsulationKey768::new(pk).unwrap()),
+        |(_, seed), ct| DecapsulationKey768::from_seed(*seed).decapsulate(ct),
+    )
+}
+
+fn libcrux() {
+    serve(
+        || crux::generate_key_pair(fresh()),
+        |keys| keys,
+        |keys| {
+            assert!(crux::validate_public_key(keys.public_key()));
+            crux::encapsulate(keys.public_key(), fresh())
+        },
+        |keys, ct| {
+            assert!(crux::validate_private_key(keys.private_key(), ct));
+            crux::decapsulate(keys.private_key(), ct)
+        },
+    )
+}
+
+fn main() {
+    let objects = env::args().any(|argument| argument == "object");
+    match env::args().nth(1).as_deref() {
+        Some("aws-lc") => aws_lc(objects),
+        Some("rustcrypto") => rustcrypto(objects),
+        Some("libcrux") => libcrux(),
+        _ => eprintln!("make bench ONLY=implementations runs this"),
+    }
+}

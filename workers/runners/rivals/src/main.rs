@@ -1,0 +1,48 @@
+//! The runner of RustCrypto's and libcrux's ML-KEM and ML-DSA.
+
+mod libcrux;
+mod rustcrypto;
+
+use anyhow::Result;
+use pqlab_crypto::{Origin, random};
+use pqlab_primitives::catalog::Catalog;
+
+const CRATES: [(&str, &str); 4] = [
+    ("ml-kem", "0.3.8"),
+    ("ml-dsa", "0.1.3"),
+    ("libcrux-ml-kem", "0.0.11"),
+    ("libcrux-ml-dsa", "0.0.11"),
+];
+
+fn main() -> Result<()> {
+    let build = CRATES.map(|(name, version)| (name.into(), version.into()));
+    let mut catalog = Catalog::new("rivals", build.into());
+    rustcrypto::add_to(&mut catalog);
+    libcrux::add_to(&mut catalog);
+    pqlab_harness::serve(&catalog)
+}
+
+fn origin(name: &str, code_path: &str) -> Origin {
+    let (_, version) = CRATES.iter().find(|(known, _)| *known == name).expect("it is listed");
+    Origin {
+        library: format!("{name} {version}"),
+        implementation: None,
+        code_path: code_path.into(),
+    }
+}
+
+/// What libcrux, and RustCrypto's ML-KEM, choose on this CPU.
+fn vector_code() -> &'static str {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        return "avx2";
+    }
+    if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }
+}
+
+/// Both take their randomness from the caller. It is drawn inside the timer, as liboqs's is.
+fn fresh<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
+    random::fill(&mut bytes);
+    bytes
+}
