@@ -1,28 +1,13 @@
-import re
-import subprocess
-from pathlib import Path
-
+from tests.support import manual
 from tests.support.liboqs_tools import build
-
-MANUAL = Path(__file__).parents[2] / "docs/regressions.md"
 
 
 def test_the_manuals_recipe_fails_a_slower_build_and_passes_a_faster_one(pqlab):
-    recipe = re.search(r"```sh\n(cat > gate.*?)```", MANUAL.read_text(), re.DOTALL)[1]
-    recipe = recipe.replace("ML-KEM-768", "bare")
     # So far apart that no load on the machine can change the outcome.
     quick, slow = build(pqlab.folder / "quick"), build(pqlab.folder / "slow", slower_by=300)
-    path = f"{pqlab.executable.parent}:{pqlab.environment['PATH']}"
     for before, after, status, outcome in ((quick, slow, 1, "failed"), (slow, quick, 0, "passed")):
-        environment = pqlab.environment | {"BEFORE": before, "AFTER": after, "PATH": path}
-        done = subprocess.run(
-            ["sh", "-ec", recipe],
-            cwd=pqlab.folder,
-            env=environment,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        changes = {"$BEFORE": before, "$AFTER": after, "ML-KEM-768": "bare"}
+        done = manual.follow(pqlab, "cat > gate", instead=changes)
         assert (done.returncode, f"The gate {outcome}" in done.stderr) == (status, True), (
             done.stderr
         )

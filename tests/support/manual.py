@@ -1,18 +1,36 @@
-"""Running the commands of docs/operations.md as they are printed."""
+"""The manual's examples, read from its pages and run as they are printed."""
 
 import os
 import re
 import subprocess
 from pathlib import Path
 
-_PAGE = Path(__file__).parents[2] / "docs/operations.md"
+CHECKOUT = Path(__file__).parents[2]
+PAGES = [*CHECKOUT.glob("*.md"), *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
-def follow(pqlab, words, *programs):
-    """Runs the block that has these words, with pqlab and these programs on the PATH."""
-    blocks = re.findall(r"```sh\n(.*?)```", _PAGE.read_text(), re.DOTALL)
-    (script,) = (block for block in blocks if words in block)
+def blocks(language):
+    fence = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in fence.findall(page.read_text())]
+
+
+def example(words, language="sh"):
+    """The one block that has these words."""
+    (found,) = (block for block in blocks(language) if words in block)
+    return found
+
+
+def follow(pqlab, words, *programs, instead=None):
+    """Runs the block that has these words, with pqlab and these programs on the PATH.
+
+    `instead` maps what a reader would replace, such as ID, to its replacement.
+    """
+    script = example(words)
+    for placeholder, value in (instead or {}).items():
+        assert placeholder in script
+        script = script.replace(placeholder, str(value))
     folders = [str(Path(program).parent) for program in (pqlab.executable, *programs)]
     environment = pqlab.environment | {"PATH": os.pathsep.join([*folders, os.environ["PATH"]])}
-    command = ["sh", "-ec", script]
-    return subprocess.run(command, env=environment, cwd=pqlab.folder, capture_output=True)
+    return subprocess.run(
+        ["bash", "-ec", script], env=environment, cwd=pqlab.folder, capture_output=True, text=True
+    )

@@ -1,12 +1,11 @@
 import json
-import re
 from pathlib import Path
 
+from tests.support import manual
 from tests.support.server import Server
 
 FAULTY = Path(__file__).parents[1] / "support/faulty_runner.py"
 PRIMITIVES = Path(__file__).parents[2] / "workers/pqlab_worker/bin/pqlab-primitives"
-MANUAL = Path(__file__).parents[2] / "docs/runners.md"
 
 REASONS = {
     "Wrong-Secret": "check failed (secrets agree): expected aa, got bb",
@@ -50,8 +49,9 @@ def test_a_runner_that_dies_of_a_bad_request_does_not_conform(pqlab):
 
 def test_the_manuals_runner_conforms_and_measures(pqlab):
     runner = pqlab.folder / "toy.py"
-    runner.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
-    assert "conforms" in pqlab("doctor", "--runner", runner).stdout
+    runner.write_text(manual.example("Toy-DH", "python"))
+    said = manual.follow(pqlab, "--runner ./toy.py", instead={"run -": "run - --rounds 1"})
+    assert (said.returncode, "conforms" in said.stdout) == (0, True), said.stderr
     pqlab.environment["PQLAB_RUNNERS"] = str(runner)
     found = pqlab.run(workload="kem", matrix={"algorithm": "toy-dh"}, rounds=1)
     assert [result["metric"] for result in found["results"]] == ["keygen", "encaps", "decaps"]
