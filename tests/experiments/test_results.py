@@ -1,7 +1,8 @@
 from pytest import approx  # noqa: PT013
 
 from pqlab.experiments import results
-from pqlab_spec.jobs import CaseNote
+from pqlab.store import measurements
+from pqlab_spec.jobs import CaseNote, Chunk
 from pqlab_spec.runner import Details
 from tests.support.lab import block
 
@@ -96,3 +97,14 @@ def test_one_long_tailed_case_makes_the_whole_metric_a_mean(lab):
     lab.upload(lab.claim(), 0, block(0, [1, 1, 1], "keygen"), block(1, [1, 1, 10], "keygen"))
     (comparison,) = lab.results(experiment).comparisons
     assert (comparison.statistic, comparison.ratio) == ("mean", 4)
+
+
+def test_reading_in_pages_gives_each_case_its_own_whole_rounds(lab, monkeypatch):
+    monkeypatch.setattr(measurements, "SUMMARY_PAGE", 6)
+    matrix = {"algorithm": ["X25519", "ML-KEM-768"], "replicate": [1, 2, 3, 4, 5]}
+    experiment, lease = lab.submit(rounds=4, matrix=matrix), lab.claim()
+    for number in (2, 0, 1):
+        lab.upload(lease, number, *(block(case, [100 * case + number]) for case in range(10)))
+    lab.control.upload(lease.job_id, 3, Chunk(fence=lease.fence, blocks=[block(3, [9999])]))
+    found = [(each.n, each.mean) for each in lab.results(experiment).results]
+    assert found == [(3, 100 * case + 1) for case in range(10)]

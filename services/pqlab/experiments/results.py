@@ -75,7 +75,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
     rounds = measurements.rounds(session, row.id)
     failed = measurements.failures(session, row.id)
     subjects = _subjects(session, row.id, planned, rounds, failed)
-    estimates = list(estimate_all(_series(session, row.id, planned, subjects)))
+    estimates = list(estimate_all(_series(session, planned, rounds, subjects)))
     return Results(
         id=row.id,
         name=planned.spec.name or row.workload,
@@ -179,17 +179,16 @@ def _subjects(
 
 def _series(
     session: Session,
-    experiment_id: str,
     planned: plan.Plan,
+    rounds: Rounds,
     subjects: dict[tuple[Place, int], Subject],
 ) -> Iterator[Observed]:
     workload = WORKLOADS[planned.spec.workload]
     by_mean = workload.compared_by_mean(planned.cases)
     position = {metric.name: number for number, metric in enumerate(workload.metrics)}
     metric_of = cache(workload.metric)
-    stored = measurements.summaries(session, experiment_id)
-    for (target, testbed, index), of_case in groupby(stored, itemgetter(0, 1, 2)):
-        if (subject := subjects.get((Place(target, testbed), index))) is None:
+    for place, index, of_case in _by_case(session, rounds, len(planned.cases)):
+        if (subject := subjects.get((place, index))) is None:
             continue
         series = _by_key(of_case)
         for key in sorted(series, key=lambda k: (position.get(k.metric, len(position)), k)):
@@ -198,11 +197,23 @@ def _series(
             yield Observed(subject, key, metric, statistic, *series[key])
 
 
+def _by_case(
+    session: Session, rounds: Rounds, cases: int
+) -> Iterator[tuple[Place, int, Iterable[measurements.Summary]]]:
+    at = defaultdict(list)
+    for target, lease, whole in rounds:
+        at[Place(target, lease.testbed)].append(whole)
+    for place in sorted(at):
+        stored = measurements.summaries(session, at[place], cases)
+        for index, of_case in groupby(stored, itemgetter(0)):
+            yield place, index, of_case
+
+
 def _by_key(of_case: Iterable[measurements.Summary]) -> dict[SeriesKey, tuple[list[int], Array]]:
     """Each series' rounds and summaries. Blocks nearly always hold the same series."""
     series: dict[SeriesKey, tuple[list[int], Array]] = {}
-    for keys, alike in groupby(of_case, itemgetter(4)):
-        *_, numbers, _, packed = zip(*alike, strict=True)
+    for keys, alike in groupby(of_case, itemgetter(2)):
+        _, numbers, _, packed = zip(*alike, strict=True)
         rounds, tables = list(numbers), packing.summaries_by_series(packed)
         for key, table in dict(zip(packing.keys(keys), tables, strict=True)).items():
             if earlier := series.get(key):

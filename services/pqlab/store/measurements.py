@@ -1,9 +1,10 @@
 """Queries on rounds, blocks and what workers noted about cases."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, and_, delete, func, select
+from sqlalchemy import ColumnElement, Row, Select, and_, bindparam, delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from pqlab_spec.jobs import Block, CaseNote
@@ -14,20 +15,32 @@ from .tables import BlockRow, JobRow, LeaseRow, NoteRow, RoundRow
 
 # The blocks that an export holds at a time.
 PAGE = 200
+# The blocks that an analysis reads at a time. PostgreSQL would sort many more on disk.
+SUMMARY_PAGE = 2000
 
-# Target, testbed, case, round, series and packed summaries.
-Summary = tuple[str, str, int, int, str, bytes]
+# Case, round, series and packed summaries.
+Summary = Row[int, int, str, bytes]
+
+# Every upload runs these, and building a query takes as long as running it.
+_OF_ROUND = and_(BlockRow.job_id == bindparam("job"), BlockRow.round == bindparam("number"))
+_DROP_OTHERS = (
+    delete(BlockRow)
+    .where(_OF_ROUND, BlockRow.fence != bindparam("holder"))
+    .execution_options(synchronize_session=False)
+)
+_COUNT = select(func.count()).where(_OF_ROUND)
+_ROUND_NUMBERS = select(RoundRow.number).where(RoundRow.job_id == bindparam("job"))
 
 
 def put_blocks(session: Session, job: JobRow, number: int, blocks: Sequence[Block]) -> int:
     """Stores a chunk of a round, and returns how many blocks that round has now."""
-    of_round = and_(BlockRow.job_id == job.id, BlockRow.round == number)
+    of_round = {"job": job.id, "number": number}
     # A round never mixes two workers' blocks.
-    session.execute(delete(BlockRow).where(of_round, BlockRow.fence != job.fence))
+    session.execute(_DROP_OTHERS, {**of_round, "holder": job.fence})
     common = {"job_id": job.id, "round": number, "fence": job.fence}
     rows = {b.case: {**common, "case_index": b.case, **packing.pack(b.series)} for b in blocks}
     upsert(session, BlockRow, list(rows.values()))
-    return session.scalar(select(func.count()).where(of_round)) or 0
+    return session.scalar(_COUNT, of_round) or 0
 
 
 def put_notes(session: Session, job: JobRow, notes: Sequence[CaseNote]) -> None:
@@ -45,7 +58,7 @@ def put_notes(session: Session, job: JobRow, notes: Sequence[CaseNote]) -> None:
 
 
 def round_numbers(session: Session, job_id: str) -> set[int]:
-    return set(session.scalars(select(RoundRow.number).where(RoundRow.job_id == job_id)))
+    return set(session.scalars(_ROUND_NUMBERS, {"job": job_id}))
 
 
 def last_round_at(session: Session, job_id: str) -> datetime:
@@ -77,13 +90,21 @@ def rounds(session: Session, experiment_id: str) -> list[tuple[str, LeaseRow, Ro
     return [(pool, lease, whole) for pool, _, lease, whole in rows]
 
 
-def summaries(session: Session, experiment_id: str) -> Iterable[Summary]:
-    """Ordered by their first four fields."""
-    columns = (BlockRow.case_index, BlockRow.round, BlockRow.series, BlockRow.summaries)
-    query = _blocks(experiment_id).add_columns(*columns)
-    ordered = query.order_by(JobRow.pool, LeaseRow.testbed, *columns[:2])
-    found = session.connection().execute(ordered.execution_options(yield_per=2000))
-    return (tuple(row) for page in found.partitions() for row in page)
+def summaries(session: Session, of_rounds: Sequence[RoundRow], cases: int) -> Iterator[Summary]:
+    """Ordered by case and round."""
+    by_job = defaultdict(list)
+    for whole in of_rounds:
+        by_job[whole.job_id].append(whole.number)
+    wanted = (and_(BlockRow.job_id == job, BlockRow.round.in_(by_job[job])) for job in by_job)
+    query = (
+        select(BlockRow.case_index, BlockRow.round, BlockRow.series, BlockRow.summaries)
+        .where(or_(*wanted), BlockRow.case_index.between(bindparam("first"), bindparam("last")))
+        .order_by(BlockRow.case_index, BlockRow.round)
+    )
+    step = SUMMARY_PAGE // len(of_rounds) + 1
+    for first in range(0, cases, step):
+        page = {"first": first, "last": first + step - 1}
+        yield from session.connection().execute(query, page).all()
 
 
 def blocks_of_round(session: Session, whole: RoundRow, after_case: int) -> Sequence[BlockRow]:
@@ -104,8 +125,3 @@ def _under_lease(table: type[RoundRow | NoteRow]) -> ColumnElement[bool]:
 
 def _whole_rounds(experiment_id: str) -> Select[str, str]:
     return _leases(experiment_id).join(RoundRow, _under_lease(RoundRow))
-
-
-def _blocks(experiment_id: str) -> Select[str, str]:
-    of_round = and_(BlockRow.job_id == RoundRow.job_id, BlockRow.round == RoundRow.number)
-    return _whole_rounds(experiment_id).join(BlockRow, of_round)

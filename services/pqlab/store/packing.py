@@ -31,8 +31,9 @@ def pack(series: Sequence[Series]) -> dict[str, str | bytes]:
     arrays = [np.asarray(each.values, dtype=np.float64) for each in series]
     return {
         "series": json.dumps(keys, separators=(",", ":"), sort_keys=True),
-        "summaries": _compress([blocks.summarise(values) for values in arrays]),
-        "samples": _compress(arrays),
+        # With codes of its own, a stream this short takes twice as long to unpack.
+        "summaries": _compress(list(map(blocks.summarise, arrays)), 4, zlib.Z_FIXED),
+        "samples": _compress(arrays, 1, zlib.Z_DEFAULT_STRATEGY),
     }
 
 
@@ -59,8 +60,9 @@ def samples(packed: bytes, packed_summaries: bytes) -> list[Array]:
     return np.split(_expand(packed), ends[:-1])
 
 
-def _compress(arrays: list[Array]) -> bytes:
-    return zlib.compress(np.concatenate(arrays).astype("<f8").tobytes(), 1)
+def _compress(arrays: list[Array], level: int, strategy: int) -> bytes:
+    stream = zlib.compressobj(level, strategy=strategy)
+    return stream.compress(np.concatenate(arrays).astype("<f8").tobytes()) + stream.flush()
 
 
 def _expand(packed: bytes) -> Array:
