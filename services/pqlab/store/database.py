@@ -3,10 +3,21 @@
 import fcntl
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Executable,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -110,13 +121,18 @@ def sqlite_file(settings: Settings) -> Path:
 
 def upsert(session: Session, table: type[Base], rows: list[Mapping[str, Any]]) -> None:
     """Inserts rows, replacing any with the same primary key."""
-    if not rows:
-        return
-    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-    keys = [column.name for column in table.__table__.primary_key]
-    insert = dialect.insert(table)
-    changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
-    session.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+    if rows:
+        session.execute(_upsert(session.get_bind().dialect.name, table, tuple(rows[0])), rows)
+
+
+@cache
+def _upsert(dialect: str, table: type[Base], columns: tuple[str, ...]) -> Executable:
+    plain = Base.metadata.tables[table.__tablename__]
+    keys = [column.name for column in plain.primary_key]
+    insert = (sqlite if dialect == "sqlite" else postgresql).insert(plain)
+    changes = {name: insert.excluded[name] for name in columns if name not in keys}
+    statement: Executable = insert.on_conflict_do_update(index_elements=keys, set_=changes)
+    return statement
 
 
 def _url(settings: Settings) -> URL:

@@ -24,6 +24,13 @@ from .tables import ExperimentRow, JobRow, PoolRow, now
 _BY_ID = select(ExperimentRow).where(ExperimentRow.id == bindparam("id"))
 _LOCKED = _BY_ID.with_for_update().execution_options(populate_existing=True)
 _JOB = select(JobRow).where(JobRow.id == bindparam("id"))
+_JOB_AFRESH = _JOB.execution_options(populate_existing=True)
+_LOCKED_BY_JOB = (
+    select(ExperimentRow)
+    .where(ExperimentRow.id == _JOB.with_only_columns(JobRow.experiment_id).scalar_subquery())
+    .with_for_update()
+    .execution_options(populate_existing=True)
+)
 _UNFINISHED_JOBS = (
     select(JobRow, PoolRow)
     .outerjoin(PoolRow, PoolRow.name == JobRow.pool)
@@ -103,10 +110,12 @@ def job(session: Session, job_id: str) -> JobRow:
 
 
 def lock_job(session: Session, job_id: str) -> tuple[ExperimentRow, JobRow]:
-    row = job(session, job_id)
-    experiment = get(session, row.experiment_id, lock=True)
-    session.refresh(row)
-    return experiment, row
+    named = {"id": printable(job_id)}
+    limit_locks(session)
+    if (experiment := session.scalar(_LOCKED_BY_JOB, named)) is None:
+        raise NotFoundError(f"no job has the id {named['id']!r}")
+    # A second query, since the first would show the job as it was before the wait for the lock.
+    return experiment, session.scalars(_JOB_AFRESH, named).one()
 
 
 def count_by_status(session: Session) -> dict[Status, int]:

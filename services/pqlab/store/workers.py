@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import and_, delete, or_, select, update
+from sqlalchemy import and_, bindparam, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from pqlab_spec.catalog import WorkerEntry
@@ -20,6 +20,17 @@ _HOW = "give `pqlab run` its --port, or start `pqlab agent` and name its pool in
 _LISTED = timedelta(days=1)
 # Longer than the longest `spread`, during which a worker asks for nothing.
 _KEPT = timedelta(days=8)
+
+# Every heartbeat runs this, and building a query takes as long as running it.
+_HOLDER = select(LeaseRow.worker).where(
+    LeaseRow.job_id == bindparam("job"), LeaseRow.fence == bindparam("holder")
+)
+_NOTE_ALIVE = (
+    update(WorkerRow)
+    .where(WorkerRow.name == _HOLDER.scalar_subquery())
+    .values(last_seen=bindparam("moment"))
+    .execution_options(synchronize_session=False)
+)
 
 
 def is_current(session: Session, claim: Claim) -> bool:
@@ -43,9 +54,7 @@ def describe(session: Session, pool: str, claim: Claim) -> None:
 
 def note_alive(session: Session, job: JobRow) -> None:
     """The job's holder has been heard from."""
-    holder = select(LeaseRow.worker).where(LeaseRow.job_id == job.id, LeaseRow.fence == job.fence)
-    seen = update(WorkerRow).where(WorkerRow.name == holder.scalar_subquery())
-    session.execute(seen.values(last_seen=now()).execution_options(synchronize_session=False))
+    session.execute(_NOTE_ALIVE, {"job": job.id, "holder": job.fence, "moment": now()})
 
 
 def seen_since(session: Session, name: str, moment: datetime) -> bool:
