@@ -90,7 +90,8 @@ class _Run:
         if not count or not seconds:
             return
         if elapsed := source.number(seconds, line, has_decimals=True):
-            self.counts[f"{source.whole(count, line) / elapsed:.1f}"] = int(count)
+            operations = source.whole(count, line)
+            self.counts[f"{operations / elapsed:.1f}"] = operations
         if what.endswith(" keygen ops"):
             self.awaited.add(what.removesuffix(" keygen ops"))
 
@@ -172,6 +173,8 @@ def _nanoseconds(time: str, rate: str, line: int) -> float | None:
     if _digits(time) > _digits(rate):
         return round(source.number(time, line, has_decimals=True) * 1e9, 3)
     per_second = source.number(rate, line, has_decimals=True)
+    if 0 < per_second < 1e9 / source.LARGEST:
+        raise source.at(line, f"{rate[:40]!r} is too small to be a rate")
     return 1e9 / per_second if per_second else None
 
 

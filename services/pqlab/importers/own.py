@@ -1,5 +1,6 @@
 """What the readers of pqlab's own exports share. An export may have been edited."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
@@ -65,11 +66,19 @@ def checked(results: Results) -> Results:
         results.status = "partial"
         results.notes.append("It was exported before it had ended.")
     try:
-        document = results.model_dump_json()
+        json.dumps(results.model_dump(), allow_nan=False)
     except ValueError:
-        raise BadInputError("", "some of its text is not valid Unicode") from None
+        raise BadInputError("", "some of its numbers are infinite or NaN") from None
+    document = as_json(results)
     cleaned = _CONTROL.sub(lambda found: found[0] if found[0] == "\\\\" else " ", document)
     return results if cleaned == document else Results.model_validate_json(cleaned)
+
+
+def as_json(model: BaseModel, exclude: set[str] | None = None) -> str:
+    try:
+        return model.model_dump_json(exclude=exclude)
+    except ValueError:
+        raise BadInputError("", "some of its text is not valid Unicode") from None
 
 
 def restored(workload: str, case: Case) -> Case:

@@ -17,7 +17,7 @@ from pqlab_spec.results import ExportedSamples, Results
 from pqlab_spec.runner import Details
 
 from . import text as source
-from .own import Export, restored
+from .own import Export, as_json, restored
 
 _LINES_A_PAGE = 200
 _NOTE = "Computed from imported raw samples, which hold no baseline and no provenance."
@@ -61,7 +61,7 @@ class Collector:
             )
         of_series[samples.round] = blocks.summarise(np.array(samples.values))
         found.rounds[place, samples.round].add((levels, key))
-        found.lines.append(samples.model_dump_json(exclude={"experiment", "name", "workload"}))
+        found.lines.append(as_json(samples, exclude={"experiment", "name", "workload"}))
         found.last_line = line
         if len(found.lines) == _LINES_A_PAGE:
             found.pages.append(imports.pack_page(found.lines))
