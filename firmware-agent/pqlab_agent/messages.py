@@ -30,7 +30,9 @@ Optimization = Literal["Og", "Os", "O2"]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
 Hex = Annotated[str, Field(pattern=r"^([0-9a-f]{2})*$")]
 _Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]{1,40}$")]
-_Count = Annotated[int, Field(ge=0)]
+# The firmware's numbers have 64 bits. Larger ones would overflow where they become floats.
+_Count = Annotated[int, Field(ge=0, lt=2**64)]
+_Divisor = Annotated[_Count, Field(ge=1)]
 
 
 class ProtocolError(Exception):
@@ -120,7 +122,7 @@ class Build(BaseModel):
 
     protocol: Literal[1]
     chip: str
-    platform: str  # bare-metal, or ESP-IDF and its version
+    platform: str  # bare-metal and its C library, or ESP-IDF and its version
     compiler: str
     flags: str
     optimization: str
@@ -128,6 +130,11 @@ class Build(BaseModel):
     libraries: dict[str, str]  # each implementation's version
     stack: int  # the bytes that an algorithm can be given
     algorithms: list[Offered]
+
+    @property
+    def is_bare_metal(self) -> bool:
+        """If not, it runs from flash, through a cache that a reset empties."""
+        return self.platform.startswith("bare-metal")
 
     def find(self, name: str, implementation: str) -> Offered | None:
         held = (a for a in self.algorithms if (a.name, a.implementation) == (name, implementation))
@@ -180,7 +187,7 @@ class Identity(_Answer):
     type: Literal["identity"]
     chip_id: str  # the factory MAC address, as esptool prints it
     revision: str
-    clock_hz: int
+    clock_hz: _Divisor
     sensor: bool  # an INA226 answers on the I2C bus
     hash: str  # equals `Image.hash` of the file that was flashed
     build: Build
@@ -226,7 +233,7 @@ class Energy(_Answer):
     type: Literal["energy"]
     idle_microwatts: _Count
     busy_microwatts: _Count
-    operations: int = Field(ge=1)  # whole samples, all three phases
+    operations: _Divisor  # whole samples, all three phases
     busy_ns: _Count  # which they took together
     window_ns: _Count  # over which each reading is a mean
     period_ns: _Count  # between the sensor's conversions
@@ -268,7 +275,8 @@ class Cost(BaseModel):
 class ChannelReport(_Answer):
     type: Literal["channel"]
     handshake: Cost
-    messages: list[Cost]  # each is sealed, opened, and acknowledged in the other direction
+    # Each is sealed, opened, and acknowledged in the other direction.
+    messages: list[Cost] = Field(min_length=1)
     refused_tampered: int
     refused_replayed: int
     digest: Hex  # of the transcript and every plaintext: equal on both sides

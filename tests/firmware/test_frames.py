@@ -1,6 +1,9 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from pqlab_agent import frames, messages
 
@@ -52,3 +55,23 @@ def test_an_endless_line_is_let_go():
 def test_an_answer_of_another_protocol_is_an_error_that_says_so(payload):
     with pytest.raises(messages.ProtocolError, match="does not speak protocol 1"):
         messages.parse(payload)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("busy_ns", 10**400), ("busy_microwatts", 2**64), ("operations", 0)]
+)
+def test_a_number_that_no_board_can_send_is_refused_before_it_is_used(field, value):
+    energy = dict.fromkeys(messages.Energy.model_fields, 2**64 - 1) | {"type": "energy"}
+    assert messages.parse(json.dumps(energy).encode()).joules == 0
+    with pytest.raises(messages.ProtocolError, match=field):
+        messages.parse(json.dumps(energy | {field: value}).encode())
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "value"),
+    [(messages.Identity, "clock_hz", 0), (messages.ChannelReport, "messages", [])],
+)
+def test_an_answer_has_a_clock_to_divide_by_and_a_message_to_report(kind, field, value):
+    with pytest.raises(ValidationError) as refusal:
+        kind.model_validate({field: value})
+    assert (field,) in [error["loc"] for error in refusal.value.errors()]
