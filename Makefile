@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(BIN)/python -m tools.native
 
-.PHONY: build demo test test-cluster chaos lint bench load calibrate spec
+.PHONY: build demo test test-cluster chaos fuzz lint bench load calibrate spec
 
 build: .venv/installed
 	@tools/install-compilers.sh
@@ -30,6 +30,12 @@ test-cluster: build
 chaos: build
 	@tools/install-test-tools.sh
 	$(BIN)/python -m tests.chaos --seed $(or $(SEED),1)
+
+# One parser, or for another time: make fuzz ONLY=tls SECONDS=60
+fuzz: .venv/installed
+	@tools/install-compilers.sh
+	@tests/fuzz/install.sh
+	$(BIN)/python -m tests.fuzz --seconds $(or $(SECONDS),600) $(ONLY)
 
 lint: .venv/installed
 	tools/lint.sh
