@@ -41,10 +41,11 @@ def measure(request: runner.Measure, boards: list[Board], options: Options) -> R
         raise CaseError("the two boards run at different clocks, so their cycles do not add up")
     readings = Readings(identity)
     start = time.monotonic_ns()
-    seeds = range(request.seed, request.seed + request.warmup + request.samples)
+    warmup = max(request.warmup, not identity.build.is_bare_metal)
+    seeds = range(request.seed, request.seed + warmup + request.samples)
     sessions = [_session(boards, order.model_copy(update={"seed": seed})) for seed in seeds]
     readings.elapsed_ns = time.monotonic_ns() - start
-    _record(readings, sessions[request.warmup :], order.baud)
+    _record(readings, sessions[warmup:], order.baud)
     if request.inspect:
         _, tampered = _session(boards, order.model_copy(update={"attack": "tamper"}))
         _, replayed = _session(boards, order.model_copy(update={"attack": "replay"}))
@@ -62,13 +63,13 @@ def _session(boards: list[Board], order: Channel) -> Session:
     initiator.line.send(order)
     try:
         first = initiator.line.expect(ChannelReport, patience)
-    except CaseError as error:
+    except (CaseError, GlitchError) as error:
         # All that the initiator knows may be that the responder fell silent.
         try:
             with suppress(GlitchError):
                 responder.line.expect(ChannelReport, 1)
         except CaseError as cause:
-            raise CaseError(f"the initiator: {error} The responder: {cause}") from None
+            raise type(error)(f"the initiator: {error} The responder: {cause}") from None
         raise
     return first, responder.line.expect(ChannelReport, patience)
 

@@ -23,8 +23,7 @@ def measure(request: runner.Measure, boards: list[Board], options: Options) -> R
     library = implementation_of(identity.build, algorithm, factors.get("implementation"))
     if reason := identity.build.refusal(algorithm, library):
         raise CaseError(reason)
-    # ESP-IDF runs from flash, through a cache that a reset empties.
-    cached = identity.build.platform != "bare-metal" and not algorithm.startswith("RSA")
+    cached = not (identity.build.is_bare_metal or algorithm.startswith("RSA"))
     order = messages.Measure(
         algorithm=algorithm,
         implementation=library,

@@ -53,11 +53,6 @@ class Decoder:
     def __init__(self) -> None:
         self._buffer = b""
 
-    @property
-    def in_frame(self) -> bool:
-        """Whether a frame has begun and not ended."""
-        return self._buffer.startswith(START)
-
     def feed(self, data: bytes) -> list[Event]:
         self._buffer += data
         events = []

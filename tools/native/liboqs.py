@@ -30,7 +30,7 @@ class Liboqs:
             "PQLAB_LIBOQS_BUILD": str(self.build),
             "PQLAB_LIBOQS_SOURCE": str(self.source),
             "PQLAB_LIBOQS_COMPILER": self.compiler,
-            "PQLAB_LIBOQS_OPTIONS": " ".join(OPTIONS),
+            "PQLAB_LIBOQS_OPTIONS": " ".join([*OPTIONS, *os.environ.get("CFLAGS", "").split()]),
         }
 
 

@@ -24,6 +24,7 @@ PORTABLE_OPTIONS = (
     "-DBUILD_SHARED_LIBS=ON",
     "-DOQS_DIST_BUILD=OFF",
     "-DOQS_OPT_TARGET=generic",
+    "-DCMAKE_C_FLAGS=",  # or a CFLAGS of -march=native would vectorise it
     "-DOQS_USE_ARM_NEON_INSTRUCTIONS=OFF",  # which even a generic arm64 has
     "-DOQS_MINIMAL_BUILD=" + ";".join(_PORTABLE_ALGORITHMS),
 )

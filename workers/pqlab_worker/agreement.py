@@ -34,38 +34,34 @@ def rivals(cases: Sequence[LeasedCase]) -> Iterator[list[LeasedCase]]:
     return (each for each in by_algorithm.values() if len(set(map(_name, each))) > 1)
 
 
-def check(cases: Sequence[LeasedCase], ask: Ask) -> Iterator[Outcome]:
+def check(cases: Sequence[LeasedCase], ask: Ask) -> list[Outcome]:
     """Those that most of the others contradict fail. Of two that disagree, both do."""
     # One case speaks for all that run the same code, such as its replicates.
     speakers = {_code(case): case for case in reversed(cases)}
-    keys: dict[object, Exchanged | CaseError] = {}
-    for code, case in speakers.items():
-        try:
-            keys[code] = ask(case, "publish", Exchanged())
-        except CaseError as error:
-            keys[code] = error
     quarrels: dict[object, dict[str, str | None]] = {code: {} for code in speakers}
     for one, other in combinations(speakers.values(), 2):
         if _name(one) != _name(other):
-            quarrel = _quarrel(one, keys[_code(one)], other, ask)
-            quarrel = quarrel or _quarrel(other, keys[_code(other)], one, ask)
+            quarrel = _quarrel(one, other, ask) or _quarrel(other, one, ask)
             for ours, theirs in ((one, other), (other, one)):
                 found = quarrels[_code(ours)]
                 found[_name(theirs)] = found.get(_name(theirs)) or quarrel
+    outcomes = []
     for case in cases:
         found = quarrels[_code(case)]
         friends = sorted(name for name, quarrel in found.items() if not quarrel)
         failure = None
         if 2 * len(friends) < len(found):
             failure = f"cross-check failed: {next(filter(None, found.values()))}"
-        yield Outcome(case, friends, failure)
+        outcomes.append(Outcome(case, friends, failure))
+    return outcomes
 
 
-def _quarrel(
-    owner: LeasedCase, key: Exchanged | CaseError, peer: LeasedCase, ask: Ask
-) -> str | None:
-    if isinstance(key, CaseError):
-        return f"{_name(owner)} made no key: {key}"
+def _quarrel(owner: LeasedCase, peer: LeasedCase, ask: Ask) -> str | None:
+    # A new key each time: the secret of an older one would be lost if its runner had broken since.
+    try:
+        key = ask(owner, "publish", Exchanged())
+    except CaseError as error:
+        return f"{_name(owner)} made no key: {error}"
     try:
         reply = ask(peer, "respond", key)
         if key.signature is not None:

@@ -1,7 +1,6 @@
 """Measuring a job's rounds: fresh runners, slices in order, and what to do when a case fails."""
 
 import hashlib
-import logging
 import math
 import random
 import statistics
@@ -11,16 +10,15 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count, groupby
 from pathlib import Path
-from typing import TypeVar
 
 from pqlab_spec.jobs import Block, CaseNote, Conditions, Lease, LeasedCase, RoundEnd
 from pqlab_spec.runner import Details, Exchange, Exchanged, Measure, Measured, RunnerCase
 
 from . import agreement, answers, cpus, disk, host, order
+from .crew import Crew
 from .order import Slice
-from .process import TRIES, Answers, RunnerProcess
 from .residents import Residents
-from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
+from .runners import Runner
 
 # A label for seeds. No real round has this number.
 _REHEARSAL = -1
@@ -30,13 +28,6 @@ _LONGEST_SET_UP_NS = 500_000_000
 _ROUNDS_WITH_EXTRAS = 5
 
 Taken = list[tuple[Slice, Measured]]
-Outcome = TypeVar("Outcome")
-
-log = logging.getLogger(__name__)
-
-
-class _DisturbedError(Exception):
-    """A signal from outside reached a runner, and the step may start again."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +53,6 @@ class Bench:
         scratch: Path,
         interrupt: Callable[[], None],
     ) -> None:
-        self._residents = residents
         if lease.boards:
             runners = [r for r in runners if residents.has(r, lease.boards)]
         self._lease, self._scratch, self._interrupt = lease, scratch, interrupt
@@ -70,10 +60,8 @@ class Bench:
         self._costs: order.Costs = {}
         self._notes: dict[int, CaseNote] = {}  # those not yet handed over with a round
         self._runner_of: dict[int, Runner] = {}  # of the cases that have not failed
-        self._processes: dict[Runner, RunnerProcess] = {}
-        self._waited = 0.0
+        self._crew = Crew(self._placement, residents if lease.boards else None, interrupt)
         self._slice_ids = count()
-        self._tries_left = TRIES
         for case in lease.cases:
             able = (r for r in runners if r.description.covers(lease.workload, case.factors))
             if runner := next(able, None):
@@ -103,7 +91,7 @@ class Bench:
                 again = [each for piece, said in taken for each in _retakes(piece, said.elapsed_ns)]
                 self._learn_costs(self._take(again, _REHEARSAL) or [])
                 if not again:
-                    self._close_runners()  # no last slice told it to let go of the case
+                    self._crew.dismiss()  # no last slice told it to let go of the case
             able = [c for c in self._alive(self._lease.cases) if self._has(c, "exchange")]
             for rivals in agreement.rivals(able):
                 self._cross_check(rivals)
@@ -122,7 +110,9 @@ class Bench:
                     taken = self._take(slices, number)
                 self._learn_costs(taken)
                 blocks += self._blocks(taken)
-        conditions = watch.conditions(next(iter(self._placement.runners), None), self._waited)
+        conditions = watch.conditions(
+            next(iter(self._placement.runners), None), self._crew.seconds_waited
+        )
         if self._lease.boards:
             conditions = Conditions()  # a board counts for itself, whatever its host is doing
         notes, self._notes = list(self._notes.values()), {}
@@ -145,28 +135,29 @@ class Bench:
         return extra in self._runner_of[case.index].description.extras
 
     def _cross_check(self, rivals: list[LeasedCase]) -> None:
-        for outcome in self._despite_signals(lambda: list(agreement.check(rivals, self._exchange))):
+        outcomes = self._crew.despite_signals(lambda: agreement.check(rivals, self._exchange))
+        for outcome in outcomes:
             if outcome.failure:
                 self._fail(outcome.case, outcome.failure)
             else:
                 note = self._notes[outcome.case.index]
                 note.details = note.details or Details()
                 note.details.agrees_with = outcome.agrees_with
-        self._close_runners()
+        self._crew.dismiss()
 
     def _exchange(self, case: LeasedCase, step: str, given: Exchanged) -> Exchanged:
         runner = self._runner_of[case.index]
         request = Exchange(case=self._runner_case(case, _REHEARSAL), step=step, given=given)
         line = request.model_dump_json(exclude_none=True).encode()
         timeout = sum(operation.timeout_seconds for operation in case.operations)
-        said = self._ask(runner, [line], timeout)
+        said = self._crew.ask(runner, [line], timeout)
         try:
             if said.fault:
                 raise answers.RunnerError(said.fault)
             return answers.parse(said.lines[0], Exchanged)
         except answers.RunnerError:
             self._interrupt()
-            self._processes.pop(runner).close()
+            self._crew.drop(runner)
             raise
 
     def _runner_case(self, case: LeasedCase, number: int) -> RunnerCase:
@@ -184,25 +175,7 @@ class Bench:
         self, slices: list[Slice], number: int, *, inspect: bool = False, release: bool = True
     ) -> Taken | None:
         """Runs the slices in order. None if a runner broke on the way."""
-        return self._despite_signals(lambda: self._try(slices, number, inspect, release))
-
-    def _despite_signals(self, step: Callable[[], Outcome]) -> Outcome:
-        self._tries_left = TRIES
-        while True:
-            self._tries_left -= 1
-            try:
-                return step()
-            except _DisturbedError as disturbance:
-                log.warning("starting again with new runners: %s", disturbance)
-                self._close_runners()
-
-    def _ask(self, runner: Runner, lines: list[bytes], timeout: float) -> Answers:
-        said = self._process(runner).ask(lines, timeout, self._interrupt)
-        if said.disturbed and self._tries_left:
-            self._interrupt()
-            self._residents.end(runner)
-            raise _DisturbedError(said.fault)
-        return said
+        return self._crew.despite_signals(lambda: self._try(slices, number, inspect, release))
 
     def _try(self, slices: list[Slice], number: int, inspect: bool, release: bool) -> Taken | None:
         requests = self._requests(slices, number)
@@ -216,12 +189,12 @@ class Bench:
             (r, list(run)) for r, run in groupby(pairs, lambda p: self._runner_of[p[1].case.id])
         ]
         for runner, _ in runs:
-            self._process(runner)
+            self._crew.start(runner)
         taken = []
         for runner, run in runs:
             timeout = max(piece.operation.timeout_seconds for piece, _ in run)
             lines = [request.model_dump_json().encode() for _, request in run]
-            said = self._ask(runner, lines, timeout)
+            said = self._crew.ask(runner, lines, timeout)
             for position, (piece, request) in enumerate(run):
                 try:
                     if position == len(said.lines):
@@ -233,8 +206,8 @@ class Bench:
                     disk.check_room()
                     self._fail(piece.case, str(error))
                     if isinstance(error, answers.RunnerError):
-                        self._residents.end(runner)
-                        self._close_runners()
+                        self._crew.drop(runner)
+                        self._crew.dismiss()
                         return None
         return taken
 
@@ -300,29 +273,11 @@ class Bench:
         # An emulator would disturb others who measure on this machine. A real board cannot.
         elsewhere = any(not board.emulated for board in self._lease.boards)
         with nullcontext() if elsewhere else self._placement.reserved(self._interrupt):
-            self._waited = 0.0
+            self._crew.seconds_waited = 0.0
             try:
                 yield
             finally:
-                self._close_runners()
-
-    def _process(self, runner: Runner) -> RunnerProcess:
-        if self._lease.boards:
-            with cpus.confined_to(self._placement.allowed):
-                return self._residents.process(runner)
-        if runner not in self._processes:
-            environment = {"PQLAB_CPUS": ",".join(map(str, self._placement.allowed))}
-            with cpus.confined_to(self._placement.runners):
-                process = self._processes[runner] = RunnerProcess(runner.command, environment)
-            # Its start-up must be over before another runner's slice is timed on the same CPU.
-            process.ask([DESCRIBE], DESCRIBE_TIMEOUT, self._interrupt)
-        return self._processes[runner]
-
-    def _close_runners(self) -> None:
-        while self._processes:
-            _, process = self._processes.popitem()
-            self._waited += process.seconds_waited()
-            process.close()
+                self._crew.dismiss()
 
 
 def _retakes(first: Slice, elapsed_ns: int) -> list[Slice]:

@@ -35,13 +35,21 @@ func (r *keyring) sign(process int, message []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer r.spentSince(time.Now())
-	return own.sign(message)
+	start := time.Now()
+	signature, err := own.sign(message)
+	r.spentSince(start)
+	if err != nil {
+		return nil, err
+	}
+	return r.scheme.toChain(signature)
 }
 
 func (r *keyring) verify(process int, message, signature []byte) error {
 	r.verifications++
 	theirs, err := r.keyOf(process)
+	if err == nil {
+		signature, err = r.scheme.fromChain(signature)
+	}
 	defer r.spentSince(time.Now())
 	if err == nil && !theirs.verify(message, signature) {
 		return fmt.Errorf("the signature of process %d is invalid", process)

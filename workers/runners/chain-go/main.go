@@ -2,17 +2,11 @@
 package main
 
 import (
-	"bufio"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"log"
-	"os"
-	"path"
-	"runtime"
-	"runtime/debug"
-	"strings"
 	"time"
+
+	harness "pqlab/runners/harness-go"
 )
 
 type object = map[string]any
@@ -42,28 +36,11 @@ type runnerCase struct {
 }
 
 func main() {
-	input, output := bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
 	benches := map[uint64]*bench{}
-	for {
-		line, err := input.ReadBytes('\n')
-		if err != nil && len(line) == 0 {
-			return
-		}
-		reply, err := answer(line, benches)
-		if err != nil {
-			reply = object{"error": err.Error()}
-		}
-		if err := output.Encode(reply); err != nil {
-			log.Fatal(err)
-		}
-	}
+	harness.Serve(func(asked request) (any, error) { return answer(asked, benches) })
 }
 
-func answer(line []byte, benches map[uint64]*bench) (reply object, err error) {
-	var asked request
-	if err := json.Unmarshal(line, &asked); err != nil {
-		return nil, fmt.Errorf("bad request: %w", err)
-	}
+func answer(asked request, benches map[uint64]*bench) (reply object, err error) {
 	if asked.Op == "describe" {
 		return describe(), nil
 	}
@@ -124,29 +101,13 @@ func describe() object {
 	return object{
 		"protocol": 1,
 		"name":     "chain-go",
-		"build":    build(),
+		"build":    harness.Build(),
 		"offers":   []object{{"workload": "chain", "levels": levels}},
 	}
 }
 
-// build gives the toolchain, its settings, and the modules by their last two path elements.
-func build() map[string]string {
-	found := map[string]string{"go": strings.TrimPrefix(runtime.Version(), "go")}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range info.Deps {
-			found[path.Join(path.Base(path.Dir(module.Path)), path.Base(module.Path))] = module.Version
-		}
-		var settings []string
-		for _, setting := range info.Settings {
-			settings = append(settings, setting.Key+"="+setting.Value)
-		}
-		found["go settings"] = strings.Join(settings, " ")
-	}
-	return found
-}
-
 func library(signer *scheme, encryption string) string {
-	versions := build()
+	versions := harness.Build()
 	used := "Go " + versions["go"] + " standard library"
 	if signer.fromCircl {
 		used = "circl " + versions["cloudflare/circl"] + " and " + used

@@ -9,6 +9,7 @@ import (
 	"crypto/rsa"
 	"crypto/sha256"
 	"crypto/x509"
+	"encoding/asn1"
 	"errors"
 	"fmt"
 	"math/big"
@@ -19,7 +20,7 @@ import (
 	"github.com/cloudflare/circl/sign/mldsa/mldsa87"
 	"github.com/cloudflare/circl/sign/slhdsa"
 
-	"pqlab/runners/avx"
+	harness "pqlab/runners/harness-go"
 )
 
 type key struct {
@@ -39,6 +40,7 @@ type scheme struct {
 	// Signing is too slow to do once more for each key, and leaves no state behind.
 	skipFirstUse bool
 	fromCircl    bool
+	inDER        bool
 }
 
 var errBadKey = errors.New("the stored key is not of this scheme")
@@ -46,7 +48,7 @@ var errBadKey = errors.New("the stored key is not of this scheme")
 var schemes = append([]*scheme{
 	{name: "Ed25519", code: 1, signatureSize: 64, generate: keepSeed, load: loadEd25519},
 	{name: "RSA-2048", code: 2, signatureSize: 256, generate: generateRSA, load: loadRSA, slowKeys: true},
-	{name: "ECDSA-P-256", code: 3, signatureSize: 64, generate: generateECDSA, load: loadECDSA},
+	{name: "ECDSA-P-256", code: 3, signatureSize: 64, generate: generateECDSA, load: loadECDSA, inDER: true},
 	mlDSA(4, mldsa44.Scheme(), mldsa44.SignTo),
 	mlDSA(5, mldsa65.Scheme(), mldsa65.SignTo),
 	mlDSA(6, mldsa87.Scheme(), mldsa87.SignTo),
@@ -116,21 +118,34 @@ func loadECDSA(stored []byte) (key, error) {
 	return key{
 		sign: func(message []byte) ([]byte, error) {
 			digest := sha256.Sum256(message)
-			r, s, err := ecdsa.Sign(rand.Reader, private, digest[:])
-			if err != nil {
-				return nil, err
-			}
-			signature := make([]byte, 64)
-			r.FillBytes(signature[:32])
-			s.FillBytes(signature[32:])
-			return signature, nil
+			return ecdsa.SignASN1(rand.Reader, private, digest[:])
 		},
 		verify: func(message, signature []byte) bool {
 			digest := sha256.Sum256(message)
-			r, s := new(big.Int).SetBytes(signature[:32]), new(big.Int).SetBytes(signature[32:])
-			return ecdsa.Verify(&private.PublicKey, digest[:], r, s)
+			return ecdsa.VerifyASN1(&private.PublicKey, digest[:], signature)
 		},
 	}, err
+}
+
+type ecdsaSignature struct{ R, S *big.Int }
+
+// toChain gives the library's signature as a chain holds it, and fromChain undoes that.
+func (s *scheme) toChain(signature []byte) ([]byte, error) {
+	if !s.inDER {
+		return signature, nil
+	}
+	var parsed ecdsaSignature
+	if _, err := asn1.Unmarshal(signature, &parsed); err != nil {
+		return nil, err
+	}
+	return append(parsed.R.FillBytes(make([]byte, 32)), parsed.S.FillBytes(make([]byte, 32))...), nil
+}
+
+func (s *scheme) fromChain(signature []byte) ([]byte, error) {
+	if !s.inDER {
+		return signature, nil
+	}
+	return asn1.Marshal(ecdsaSignature{new(big.Int).SetBytes(signature[:32]), new(big.Int).SetBytes(signature[32:])})
 }
 
 // mlDSA signs with SignTo, because the generic Sign is deterministic and OpenSSL's is hedged.
@@ -146,12 +161,12 @@ func mlDSA[Private sign.PrivateKey](
 		public, private := set.DeriveKey(seed)
 		return key{
 			sign: func(message []byte) ([]byte, error) {
-				defer avx.Leave()
+				defer harness.LeaveAVX()
 				signature := make([]byte, set.SignatureSize())
 				return signature, signTo(private.(Private), message, nil, true, signature)
 			},
 			verify: func(message, signature []byte) bool {
-				defer avx.Leave()
+				defer harness.LeaveAVX()
 				return set.Verify(public, message, signature, nil)
 			},
 		}, nil

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 )
 
 // As in the Rust runners, each operation feeds the next, and the latest outputs are used in turn.
@@ -148,10 +149,30 @@ func (b *bench) timeKeygen(out *recorder) error {
 		if keys.secretBytes, err = b.encodeSecret(secret); err == nil {
 			keys.public, err = b.parsePublic(public)
 		}
+		if err == nil {
+			err = b.useOnce(keys)
+		}
 	}
 	if err == nil {
 		b.keys.push(keys)
 	}
+	return err
+}
+
+// useOnce lets a library finish setting up key objects. SLH-DSA has nothing to set up, and is slow.
+func (b *bench) useOnce(keys *pair) error {
+	if b.workload() == "kem" {
+		ciphertext, _, err := b.encapsulate(keys.public)
+		if err == nil {
+			_, err = b.decapsulate(keys.secret, ciphertext)
+		}
+		return err
+	}
+	if strings.HasPrefix(b.name, "SLH-DSA") {
+		return nil
+	}
+	signature, err := b.sign(keys.secret, nil)
+	b.verify(keys.public, nil, signature)
 	return err
 }
 

@@ -2,17 +2,10 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
 	"fmt"
-	"log"
-	"os"
-	"runtime"
-	"runtime/debug"
-	"strings"
 	"time"
 
-	"pqlab/runners/avx"
+	harness "pqlab/runners/harness-go"
 )
 
 type object = map[string]any
@@ -44,27 +37,8 @@ type factors struct {
 }
 
 func main() {
-	input, output := bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
 	benches := map[uint64]*bench{}
-	for {
-		var asked request
-		var reply any
-		line, err := input.ReadBytes('\n')
-		if len(line) == 0 && err != nil {
-			return
-		}
-		if err = json.Unmarshal(line, &asked); err == nil {
-			reply, err = answer(asked, benches)
-		}
-		if err != nil {
-			reply = object{"error": err.Error()}
-		}
-		// Now, or the collector would run during another runner's slice on this CPU.
-		runtime.GC()
-		if err := output.Encode(reply); err != nil {
-			log.Fatal(err)
-		}
-	}
+	harness.Serve(func(asked request) (any, error) { return answer(asked, benches) })
 }
 
 func answer(asked request, benches map[uint64]*bench) (any, error) {
@@ -89,7 +63,7 @@ func answer(asked request, benches map[uint64]*bench) (any, error) {
 	if asked.Last {
 		delete(benches, asked.Case.ID)
 	}
-	avx.Leave() // the slice before may have been circl's
+	harness.LeaveAVX() // the slice before may have been circl's
 	start := time.Now()
 	out, err := b.measure(asked)
 	if err != nil {
@@ -124,27 +98,15 @@ func describe() object {
 	return object{
 		"protocol": 1,
 		"name":     "primitives-go",
-		"build":    versions(),
+		"build":    harness.Build(),
 		"offers":   offers,
 		"extras":   []string{"exchange"},
 	}
 }
 
-func versions() map[string]string {
-	found := map[string]string{"go": strings.TrimPrefix(runtime.Version(), "go")}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range info.Deps {
-			if module.Path == "github.com/cloudflare/circl" {
-				found["circl"] = module.Version
-			}
-		}
-	}
-	return found
-}
-
 func (a *algorithm) library() string {
 	if a.implementation == "circl" {
-		return "circl " + versions()["circl"]
+		return "circl " + harness.Build()["cloudflare/circl"]
 	}
-	return "Go " + versions()["go"] + " standard library"
+	return "Go " + harness.Build()["go"] + " standard library"
 }

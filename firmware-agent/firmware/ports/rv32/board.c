@@ -19,7 +19,8 @@
 #define CARD_PORT 0x1000
 
 // A 16550 UART.
-enum { DATA = 0, FIFO_CONTROL = 2, STATUS = 5 };
+enum { DATA = 0, FIFO_CONTROL = 2, LINE_CONTROL = 3, STATUS = 5 };
+enum { EIGHT_BITS = 0x03, DIVISOR_LATCH = 0x80 };
 enum { RECEIVED = 0x01, HAS_ROOM = 0x20, ALL_SENT = 0x40 };
 enum { DEEPEST_FIFO = 0xc1, FIFO_IS_ON = 0xc0 };
 
@@ -27,9 +28,20 @@ static volatile uint8_t *uart(Line line) {
   return (volatile uint8_t *)(line == LINE_CONSOLE ? CONSOLE : PCI_IO + CARD_PORT);
 }
 
+// QEMU does not pace bytes by the divisor, but each arrival puts off a timer by four bytes' time.
+// If that passes our alarm while we sleep, QEMU loses the wake-up. So it is kept seconds away.
+static void choose_slowest_baud(Line line) {
+  uart(line)[LINE_CONTROL] = DIVISOR_LATCH | EIGHT_BITS;
+  uart(line)[0] = 0xff;
+  uart(line)[1] = 0xff;
+  uart(line)[LINE_CONTROL] = EIGHT_BITS;
+}
+
 void board_init(void) {
   REGISTER(CARD_BAR0) = CARD_PORT;
   REGISTER(CARD_COMMAND) = 1;
+  choose_slowest_baud(LINE_CONSOLE);
+  choose_slowest_baud(LINE_LINK);
   __asm__ volatile("csrw mie, %0" : : "r"(1 << 7));
 }
 

@@ -34,6 +34,13 @@ pub trait SigningKey: Send + Sync {
     }
 }
 
+/// Some of liboqs's schemes read a whole signature without looking at its length. Only unpadded
+/// Falcon's vary.
+pub fn has_possible_length(scheme: &str, signature: &[u8], longest: usize) -> bool {
+    let varies = scheme.starts_with("Falcon-") && !scheme.contains("padded");
+    signature.len() == longest || (varies && signature.len() < longest)
+}
+
 pub fn names() -> Vec<String> {
     let ours = [ed25519::NAME].iter().chain(&ecdsa::NAMES).chain(&pss::NAMES);
     ours.copied().chain(liboqs::signature::names()).map(str::to_owned).collect()

@@ -128,6 +128,8 @@ struct Own<L: Keys> {
     library: Arc<L>,
     secret: Held<L::Secret>,
     public: Vec<u8>,
+    /// Set-up on first use would be lost in a signature's time, and is not worth one more.
+    signs_slowly: bool,
 }
 
 struct Peer<L: Keys> {
@@ -142,7 +144,8 @@ impl<L: Keys> InForm<L> {
             Form::Bytes => Held::Bytes(self.library.encode_secret(&key)?),
             Form::Object => Held::Object(Box::new(key)),
         };
-        Ok(Own { library: self.library.clone(), secret, public })
+        let signs_slowly = self.name.starts_with("SLH-DSA");
+        Ok(Own { library: self.library.clone(), secret, public, signs_slowly })
     }
 
     fn peer(&self, bytes: &[u8]) -> Result<Peer<L>> {
@@ -255,5 +258,12 @@ impl<L: Signs> SigningKey for Own<L> {
 
     fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
         self.with(|key| self.library.sign(key, message))
+    }
+
+    fn prime(&self) -> Result<()> {
+        if let (Held::Object(key), false) = (&self.secret, self.signs_slowly) {
+            self.library.sign(key, b"first use")?;
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,5 @@
-//! Rival libraries ship no known answers that we could run. For the FIPS algorithms, they are
-//! checked instead against the linked liboqs, which reproduces its own.
+//! Rival libraries ship no known answers that we could run. They are checked instead against the
+//! linked liboqs or aws-lc, for the standards whose answers those reproduce.
 
 use anyhow::{Context, Result};
 use pqlab_crypto::Algorithm;
@@ -9,7 +9,7 @@ use pqlab_crypto::signature::Scheme;
 const UNCHECKED: &str = "none checked";
 
 pub fn check_kem(name: &str, kem: &dyn Kem) -> Result<String> {
-    if !matches!(name, "ML-KEM-512" | "ML-KEM-768" | "ML-KEM-1024") {
+    if !matches!(name, "ML-KEM-512" | "ML-KEM-768" | "ML-KEM-1024" | "P-256") {
         return Ok(UNCHECKED.into());
     }
     let ours = pqlab_crypto::kem::by_name(name)?;
@@ -17,7 +17,7 @@ pub fn check_kem(name: &str, kem: &dyn Kem) -> Result<String> {
 }
 
 pub fn check_signature(name: &str, scheme: &dyn Scheme) -> Result<String> {
-    if !matches!(name, "ML-DSA-44" | "ML-DSA-65" | "ML-DSA-87") {
+    if !matches!(name, "ML-DSA-44" | "ML-DSA-65" | "ML-DSA-87" | "ECDSA-P-256" | "Ed25519") {
         return Ok(UNCHECKED.into());
     }
     let ours = pqlab_crypto::signature::by_name(name)?;

@@ -46,3 +46,11 @@ fn fresh<const BYTES: usize>() -> [u8; BYTES] {
     random::fill(&mut bytes);
     bytes
 }
+
+#[test]
+fn the_versions_that_results_name_are_those_linked() {
+    for (name, version) in CRATES {
+        let entry = format!("name = \"{name}\"\nversion = \"{version}\"");
+        assert!(include_str!("../../Cargo.lock").contains(&entry), "{name}");
+    }
+}

@@ -74,12 +74,9 @@ impl Scheme for Liboqs {
 impl VerifyingKey for PublicKey<ffi::Sig> {
     fn verify(&self, message: &[u8], signature: &[u8]) -> bool {
         let scheme = self.algorithm;
-        // Some schemes read a whole signature without looking at its length. Only Falcon's vary.
-        let plausible = signature.len() == scheme.length_signature
-            || (signature.len() < scheme.length_signature
-                && matches!(text(scheme.method_name), "Falcon-512" | "Falcon-1024"));
+        let name = text(scheme.method_name);
         // SAFETY: the key has the descriptor's size, and the other lengths are passed.
-        plausible
+        crate::signature::has_possible_length(name, signature, scheme.length_signature)
             && 0 == unsafe {
                 (scheme.verify)(
                     message.as_ptr(),

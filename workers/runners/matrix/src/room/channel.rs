@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use pqlab_harness::timed;
+use pqlab_harness::timed_on_cpu;
 use vodozemac::megolm::InboundGroupSession;
 
 use super::tally::Phase;
@@ -129,7 +129,7 @@ impl<'a> Delivery<'a> {
 
 /// Adds the time that `work` takes to `clock`.
 pub fn spend<T>(clock: &mut Duration, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let (outcome, elapsed) = timed(work);
+    let (outcome, elapsed, _) = timed_on_cpu(work);
     *clock += elapsed;
     outcome
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use pqlab_crypto::random;
-use pqlab_harness::timed;
+use pqlab_harness::timed_on_cpu;
 use vodozemac::megolm::{GroupSession, InboundGroupSession, SessionConfig};
 
 use super::channel::{Channel, Delivery, spend};
@@ -47,7 +47,7 @@ impl<'a> Sender<'a> {
         tally: &'a mut Tally,
         audit: &'a mut dyn Audit,
     ) -> Result<Self> {
-        let ((session, session_id), elapsed) = timed(new_session);
+        let ((session, session_id), elapsed, _) = timed_on_cpu(new_session);
         tally.setup.sender += elapsed;
         let mut sender = Self {
             room,

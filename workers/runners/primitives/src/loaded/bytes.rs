@@ -169,7 +169,9 @@ impl Scheme for Handle<SignatureCalls> {
 
 impl VerifyingKey for Key<SignatureCalls> {
     fn verify(&self, message: &[u8], signature: &[u8]) -> bool {
-        (self.raw.operations.verify)(message, signature, &self.public) == 0
+        let Raw { name, operations, .. } = self.raw;
+        pqlab_crypto::signature::has_possible_length(name, signature, operations.longest_signature)
+            && (operations.verify)(message, signature, &self.public) == 0
     }
 }
 

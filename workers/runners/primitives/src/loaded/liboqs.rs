@@ -62,6 +62,9 @@ pub fn catalog(loaded: &Loaded, mut build: BTreeMap<String, String>) -> Result<C
     let portable = loaded.shipped_as.as_deref() == Some("liboqs-portable");
     let implementation = if portable { "liboqs-portable" } else { "liboqs" };
     build.insert("liboqs".into(), version.clone());
+    if portable {
+        build.extend(pqlab_crypto::build().remove_entry("liboqs compiler"));
+    }
     let mut catalog = Catalog::new(implementation, build);
     let source = Source { loaded, version, portable };
 

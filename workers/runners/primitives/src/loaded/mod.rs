@@ -8,7 +8,7 @@ mod retired;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::path::Path;
-use std::{fs, slice};
+use std::{env, fs, slice};
 
 use anyhow::{Context, Result, bail};
 use aws_lc_rs::digest::{SHA256, digest};
@@ -27,7 +27,9 @@ struct Loaded {
 pub fn catalog(file: &Path, named: &Path) -> Result<Catalog> {
     // SAFETY: its initialisers run. Whoever configured the worker vouches for it, as for a runner.
     let library = unsafe { Library::open(Some(file), RTLD_NOW | RTLD_LOCAL) };
-    let stem = named.file_stem().and_then(|stem| stem.to_str());
+    // Another installation's pqlab-NAME.so is a user's build like any other.
+    let is_ours = named.canonicalize()?.parent() == env::current_exe()?.canonicalize()?.parent();
+    let stem = named.file_stem().and_then(|stem| stem.to_str()).filter(|_| is_ours);
     let loaded = Loaded {
         library: Box::leak(Box::new(library.context("cannot load it")?)),
         shipped_as: stem.and_then(|stem| stem.strip_prefix("pqlab-")).map(Into::into),

@@ -1,10 +1,10 @@
-package avx
+package harness
 
 import "golang.org/x/sys/cpu"
 
-// Leave clears the upper halves of the vector registers, which circl's AVX2 code leaves in use.
+// LeaveAVX clears the upper halves of the vector registers, which circl's AVX2 code leaves in use.
 // On some CPUs a SHA-256 that follows would otherwise take longer than verifying a signature.
-func Leave() {
+func LeaveAVX() {
 	if cpu.X86.HasAVX {
 		vzeroupper()
 	}
