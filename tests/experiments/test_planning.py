@@ -135,3 +135,39 @@ def test_an_impossible_case_is_refused_when_named_and_skipped_when_globbed(trave
         travel(matrix={"by": "car", "wheels": 1})
     made = travel(matrix={"by": "*", "wheels": 1})
     assert (len(made.cases), [each.reason for each in made.skipped]) == (2, ["it tips over"])
+
+
+def test_a_rules_level_is_that_of_what_it_replaces():
+    made = planned(
+        workload="kemtls",
+        matrix={"key_exchange": ["P-384", "P-521", "ML-KEM-768", "ML-KEM-1024"]},
+        baseline=[
+            {"where": {"level": 3}, "use": {"key_exchange": "P-384"}},
+            {"where": {"level": 5}, "use": {"key_exchange": "P-521"}},
+        ],
+    )
+    assert made.twins == [None, None, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [({"family": "hybrid"}, "P-256+ML-KEM-768"), ({"family": "lattice"}, "Saber")],
+)
+def test_a_rules_pattern_fits_what_only_a_name_puts_in_a_matrix(pattern, name):
+    rule = {"where": {"algorithm": pattern}, "use": {"algorithm": "P-256"}}
+    made = planned(workload="kem", matrix={"algorithm": ["P-256", name]}, baseline=[rule])
+    assert made.twins == [None, 0]
+
+
+def test_a_pair_is_never_taken_for_the_tls_group_of_its_halves():
+    with pytest.raises(BadInputError, match="unknown algorithm"):
+        planned(workload="kem", matrix={"algorithm": "secp256r1+ML-KEM-768"})
+
+
+def test_a_broken_algorithm_is_named_beside_another_flaw():
+    levels = {"protocol": "kemtls", "key_exchange": "HQC-128", "authentication": "SIKE-p434"}
+    kemtls = WORKLOADS["kemtls"]
+    assert {each.kind for each in kemtls.warnings(kemtls.resolve(levels))} == {
+        "known_flaw",
+        "broken",
+    }

@@ -192,3 +192,8 @@ def test_openssl_uses_the_more_precise_column_and_names_a_curve_only_when_it_is_
 def test_what_cannot_be_read_is_refused_with_the_cause(content, message):
     with pytest.raises(BadInputError, match=message):
         results(content)
+
+
+def test_repetitions_that_cannot_be_of_one_machine_are_pointed_out():
+    assert warnings(one(results(GO), "encaps")) == []
+    assert warnings(one(results(GO.replace("27000.5", "2700000")), "encaps")) == ["high_spread"]

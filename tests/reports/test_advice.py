@@ -143,3 +143,26 @@ def test_advice_on_real_measurements_from_the_command_line(pqlab):
     assert (best["case"]["algorithm"], best["experiment"]) == ("ML-KEM-768", done["id"])
     assert "1,568 B of key or ciphertext" in (pqlab.folder / "advice.html").read_text()
     assert "use: Input should be" in pqlab("advise", "--use=fun", status=2).stderr
+
+
+def test_a_quick_trial_does_not_hide_a_proper_run(lab, ask):
+    stock(lab, kem, matrix={"algorithm": ["ML-KEM-512", "ML-KEM-768"]})
+    stock(lab, lambda case: kem(case, 10), matrix={"algorithm": "ML-KEM-512"}, rounds=1)
+    assert ranked(ask()) == ["ML-KEM-512", "ML-KEM-768"]
+
+
+def test_a_handshake_that_is_quick_when_it_does_not_fail_is_not_recommended(lab, ask):
+    def handshake(case):
+        flaky = case["key_exchange"] == "ML-KEM-768"
+        return {"time_to_send": 1e9 if flaky else 2e9, "failures": (0.9 * flaky, "count")}
+
+    stock(lab, handshake, workload="kemtls", matrix={"key_exchange": ["ML-KEM-768", "ML-KEM-512"]})
+    answer = ask(use="tls")
+    assert [option.case["key_exchange"] for option in answer.ranked] == ["ML-KEM-512"]
+    assert "of its connections failed" in answer.excluded[0].reasons[0]
+
+
+def test_a_chain_that_can_be_forged_is_no_option(lab, ask):
+    matrix = {"signature": "ML-DSA-44", "format": ["plain", "linked"], "verify": "previous"}
+    stock(lab, lambda case: {"total": 1000}, workload="chain", matrix=matrix)
+    assert ask(use="chain").ranked == []

@@ -118,3 +118,16 @@ def test_real_runs_reproduce_the_exact_claims_and_the_rest_name_their_command(pq
             "times of ML-KEM at 240": "| not testable here | It needs a real board.",
         }.items():
             assert expected in next(row for row in rows if claim in row)
+
+
+def test_a_ratio_is_never_taken_between_unlike_circumstances():
+    def lead(replicates):
+        cases = [
+            WORKLOADS["embedded"].resolve({"algorithm": name, "replicate": each})
+            for name, each in zip(("P-256", "ML-KEM-512"), replicates, strict=True)
+        ]
+        found = made_up("embedded", cases, lambda case: {"total": (5, "instructions")})
+        return [line for each in judge(STUDIES["embedded-channel"], [found]) for line in each.lines]
+
+    assert any(line.unit == "times" for line in lead([1, 1]))
+    assert not any(line.unit == "times" for line in lead([1, 2]))

@@ -247,3 +247,12 @@ def test_the_labels_of_a_dozen_points_in_one_place_do_not_overlap():
     boxes = [each.box for each in labels.place(anchors, [], 670, 400)]
     for a, b in combinations(boxes, 2):
         assert min(a[2], b[2]) <= max(a[0], b[0]) or min(a[3], b[3]) <= max(a[1], b[1])
+
+
+def test_a_broken_algorithm_is_not_among_the_leaders():
+    others = ["Kyber512", "LightSaber", "BabyBear", "NewHope-512-CCA", "NTRU-HPS-2048-509"]
+    others += ["FrodoKEM-640-AES", "FrodoKEM-640-SHAKE", "HQC-128-round3"]
+    made = report("kem", FIELD + [each for name in others for each in kem(name, 1000, 700)])
+    leaders = [each.alt for each in made.figures() if "the leaders" in each.title]
+    assert leaders
+    assert "SIKE" not in " ".join(leaders)

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 
 
 def fold(name: str) -> str:
-    # The pair X25519+ML-KEM-768 keeps its plus: the group X25519MLKEM768 is another construction.
-    return re.sub(r"[\s_./()-]|(?<!25519)\+", "", name.replace(" ", "")).lower()
+    # A curve keeps its plus: the pair X25519+ML-KEM-768 is not the group X25519MLKEM768.
+    return re.sub(r"[\s_./()-]|(?<!25519)(?<!r1)\+", "", name.replace(" ", "").lower())
 
 
 def is_glob(name: str) -> bool:

@@ -13,6 +13,7 @@ from pathlib import Path
 import typer
 
 from pqlab.errors import BadInputError
+from pqlab.workloads.registry import WORKLOADS
 from pqlab_agent import direct, discovery, flashing
 from pqlab_agent.boards import AttachedBoard
 from pqlab_agent.errors import AgentError, FirmwareError
@@ -111,7 +112,7 @@ class OwnBoards:
 
     def check_cases(self, preview: Preview) -> None:
         """Refuses now what would otherwise wait for ever, or fail later."""
-        needed = 2 if preview.workload == "embedded-channel" else 1
+        needed = WORKLOADS[preview.workload].boards
         for case in preview.cases if self._boards else []:
             fitting = [board for board in self._boards if board.describe().kind == case["board"]]
             if len(fitting) < needed:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from pqlab.errors import BadInputError, unknown
+from pqlab.workloads.definition import Workload
+from pqlab.workloads.factors import AlgorithmChoice
 from pqlab_spec.common import Case, Level
 from pqlab_spec.experiment import Factors
 
@@ -14,6 +16,10 @@ class _Rule:
     place: str
     where: dict[str, set[Level]]
     use: Case
+
+    def fits(self, workload: Workload, case: Case) -> bool:
+        facts = {"level": workload.security_level(case, self.use)} | case
+        return all(facts[name] in levels for name, levels in self.where.items())
 
 
 def baseline_target(baseline: Factors | list[Factors] | None, targets: list[str]) -> str | None:
@@ -32,12 +38,11 @@ def baseline_target(baseline: Factors | list[Factors] | None, targets: list[str]
 
 def twins(space: Space, cells: list[Cell], baseline: Factors | list[Factors]) -> list[int | None]:
     """For each cell, the index of its twin. The first rule that fits a case decides."""
-    rules = [_rule(space, place, entry) for place, entry in listed("baseline", baseline)]
+    rules = [_rule(space, cells, place, entry) for place, entry in listed("baseline", baseline)]
     index_of = {identity(cell.case): index for index, cell in enumerate(cells)}
     found: list[int | None] = []
     for index, cell in enumerate(cells):
-        facts = {"level": space.workload.security_level(cell.case)} | cell.case
-        rule = next((r for r in rules if all(facts[k] in r.where[k] for k in r.where)), None)
+        rule = next((each for each in rules if each.fits(space.workload, cell.case)), None)
         if rule is None:
             found.append(None)
             continue
@@ -50,7 +55,7 @@ def twins(space: Space, cells: list[Cell], baseline: Factors | list[Factors]) ->
     return found
 
 
-def _rule(space: Space, place: str, entry: object) -> _Rule:
+def _rule(space: Space, cells: list[Cell], place: str, entry: object) -> _Rule:
     assert isinstance(entry, dict)
     if place == "baseline" and not {"where", "use"} & set(entry):
         return _Rule(place, {}, _levels_to_use(space, place, entry))
@@ -63,10 +68,20 @@ def _rule(space: Space, place: str, entry: object) -> _Rule:
     where = {
         name: _security_levels(f"{place}.where.level", given)
         if name == "level"
-        else set(space.levels(f"{place}.where", name, given))
+        else _fitting(space, cells, f"{place}.where", name, given)
         for name, given in conditions.items()
     }
     return _Rule(place, where, _levels_to_use(space, f"{place}.use", entry.get("use")))
+
+
+def _fitting(space: Space, cells: list[Cell], place: str, name: str, given: object) -> set[Level]:
+    """A pattern also fits algorithms that it would not have put in the matrix by itself."""
+    levels = set(space.levels(place, name, given))
+    if isinstance(factor := space.workload.factors[name], AlgorithmChoice):
+        present = {str(cell.case[name]) for cell in cells if cell.case[name] is not None}
+        for _, entry in listed(place, given):
+            levels |= {each for each in present if factor.fits(entry, each)}
+    return levels
 
 
 def _levels_to_use(space: Space, place: str, given: object) -> Case:

@@ -32,6 +32,11 @@ LONGEST_NAME = 200
 _NUMBERS = attrgetter("mean", "median", "sd", "samples", "runs")
 _MOST_NOTES = 50
 _REPEATED = "Where `n` is over 1, the median and `sd` are those of the repetitions' means."
+_UNLIKE = Doubt(
+    kind="high_spread",
+    message="Repetitions that differ by more than half were pooled.",
+    advice="If they are from different machines or builds, import each from a file of its own.",
+)
 
 # Each result's subject under our name, the warnings about that name, and its repetitions.
 Series = Sequence[tuple[Subject, tuple[Doubt, ...], list[Figure]]]
@@ -189,9 +194,15 @@ def _results(sheet: Sheet, workload: str, series: Series, testbed: str) -> Itera
             testbed=testbed,
             better="lower",
             details=details,
-            warnings=[*warnings, *own.values()],
+            warnings=[*warnings, *own.values(), *_discord(repeated)],
             **_statistics(repeated),
         )
+
+
+def _discord(repeated: Sequence[Figure]) -> list[Doubt]:
+    """A file that names no machine may hold the runs of several, joined end to end."""
+    means = [figure.mean for figure in repeated if figure.mean]
+    return [_UNLIKE] if means and max(means) > 1.5 * min(means) else []
 
 
 def _statistics(repeated: Sequence[Figure]) -> dict[str, Any]:

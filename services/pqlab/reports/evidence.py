@@ -37,6 +37,10 @@ class Measurement:
         return all(self.case.get(factor) == level for factor, level in levels.items())
 
     @property
+    def is_imported(self) -> bool:
+        return all(result.source == "imported" for result in self.results)
+
+    @property
     def machine(self) -> str:
         known = (each for each in self.experiment.provenance if each.testbed == self.testbed)
         return next(map(methods.machine, known), f"the testbed {self.testbed}")

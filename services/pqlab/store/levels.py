@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
+from pqlab.analysis.paired import MIN_ROUNDS
 from pqlab_spec.common import Case, printable
 
 from .tables import ExperimentRow, LevelRow
@@ -21,7 +22,10 @@ def index(session: Session, experiment_id: str, cases: Iterable[Case]) -> None:
 def finished_with(
     session: Session, workload: str, wanted: Iterable[Collection[str]], limit: int
 ) -> Sequence[str]:
-    """The ids of the newest experiments with results that have one name of each collection."""
+    """The ids of the newest experiments with results that have one name of each collection.
+
+    Those with too few rounds for a verdict come last, so that a trial hides no proper run.
+    """
     query = select(ExperimentRow.id).where(
         ExperimentRow.workload == printable(workload),
         ExperimentRow.status.in_(("succeeded", "partial", "cancelled")),
@@ -29,4 +33,5 @@ def finished_with(
     for names in wanted:
         having = select(LevelRow.experiment_id).where(LevelRow.name.in_([*map(printable, names)]))
         query = query.where(ExperimentRow.id.in_(having))
-    return session.scalars(query.order_by(ExperimentRow.number.desc()).limit(limit)).all()
+    order = ExperimentRow.rounds_done < MIN_ROUNDS, ExperimentRow.number.desc()
+    return session.scalars(query.order_by(*order).limit(limit)).all()

@@ -1,6 +1,6 @@
 """What a workload declares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -98,12 +98,14 @@ class Workload:
             if all(self.resolve(_without(case, factor.name)) == case for case in cases)
         }
 
-    def security_level(self, case: Case) -> int | None:
-        """The lowest NIST category among the case's post-quantum algorithms."""
+    def security_level(self, case: Case, replaced: Collection[str]) -> int | None:
+        """The lowest NIST category among the case's post-quantum algorithms, or among those
+        that a baseline replaces if it replaces any."""
+        factors = [each for each in self.own_factors if isinstance(each, AlgorithmChoice)]
         levels = [
             algorithm.level
-            for factor in self.own_factors
-            if isinstance(factor, AlgorithmChoice) and case[factor.name] is not None
+            for factor in [each for each in factors if each.name in replaced] or factors
+            if case[factor.name] is not None
             for algorithm in factor.algorithms((case[factor.name],))
         ]
         return min(filter(None, levels), default=None)

@@ -123,6 +123,12 @@ class AlgorithmChoice(Factor):
             options = archive.last_resort([n for n in reached if names.matches(given[:200], n)])
         return by_name("algorithm", given, _spellings(self, offered), options)
 
+    def fits(self, given: object, name: str) -> bool:
+        """Whether an entry that `choose` has accepted describes this algorithm."""
+        if isinstance(given, dict):
+            return any(selection.fits(given, each) for each in self.algorithms((name,)))
+        return names.matches(str(given)[:200], name)
+
     def accepts(self) -> str:
         return "a name, a glob or a selector"
 

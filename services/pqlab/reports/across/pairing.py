@@ -53,10 +53,6 @@ class Pair:
                 comparison = evidence.paired(self.measured.experiment, result, baseline)
                 yield Cost(name, result, baseline, comparison)
 
-    @property
-    def is_imported(self) -> bool:
-        return all(result.source == "imported" for result in self.measured.results)
-
 
 def newest_pairs(database: Database, setting: Setting, algorithm: str) -> list[Pair]:
     """The newest of pqlab's own, and the newest that was imported."""
@@ -64,7 +60,7 @@ def newest_pairs(database: Database, setting: Setting, algorithm: str) -> list[P
     forms = setting.forms(algorithm)
     for experiment in finding.newest(database, setting.workload, forms, limit=MOST_EXPERIMENTS):
         if pair := _most_usual(experiment, setting, forms):
-            found.setdefault(pair.is_imported, pair)
+            found.setdefault(pair.measured.is_imported, pair)
     return [found[imported] for imported in sorted(found)]
 
 
@@ -96,5 +92,5 @@ def _most_usual(experiment: Results, setting: Setting, forms: list[str]) -> Pair
 
 def _is_classical(measurement: Measurement, setting: Setting) -> bool:
     """A factor that does not apply, as a KEM in classical Olm, is as good as a classical one."""
-    names = (measurement.case.get(factor) for factor in setting.factors)
+    names = (measurement.case.get(factor) for factor in (*setting.factors, *setting.implies("")))
     return all(name is None or evidence.identity(name).family == "classical" for name in names)

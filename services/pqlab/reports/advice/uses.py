@@ -147,7 +147,8 @@ USES: dict[str, Use] = {
         message_name="last message",
         link_levels=_link_levels,
         cost_on_link="delivery_time",
-        does_the_job=lambda case: (case["format"], case["verify"]) != ("plain", "previous"),
+        # Where nobody checks more than one link, a relay can change the payload.
+        does_the_job=lambda case: case["verify"] != "previous",
         usual_options={"signature": ["ML-DSA-*", "SLH-DSA-SHA2-128f", "Falcon-padded-*"]},
     ),
     "embedded": _primitive("kem", on_board=True),

@@ -60,6 +60,7 @@ def weigh(question: Question, use: Use, measured: Measurement, sizes: Sizes) -> 
     )
     option.reasons = [
         *dict.fromkeys(_against_algorithms(question, use, measured)),
+        *_unreliable(measured),
         *_over_limits(question, use, option, on_link),
     ]
     return option
@@ -129,6 +130,12 @@ def _against(question: Question, algorithm: Algorithm, protecting: bool) -> Iter
             yield f"{algorithm.name} has level {algorithm.level}"
         if algorithm.standing != "standard" and not question.experimental:
             yield f"{algorithm.name} {_STANDINGS[algorithm.standing]}"
+
+
+def _unreliable(measured: Measurement) -> Iterator[str]:
+    """A connection that fails gives no timing, so the cost is that of the lucky ones."""
+    if (failures := measured.get("failures")) and failures.mean:
+        yield f"{wording.percent(failures.mean)} of its connections failed"
 
 
 def _over_limits(question: Question, use: Use, option: Option, on_link: bool) -> Iterator[str]:

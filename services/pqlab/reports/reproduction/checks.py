@@ -57,7 +57,7 @@ def ratios(claim: Claim, sheet: Sheet) -> Lines:
     for figure in claim.figures:
         case, twin = figure["case"], figure["against"]
         result = sheet.get(claim.metric, case)
-        baseline = sheet.get(claim.metric, twin, result.unit)
+        baseline = sheet.twin(result, case, twin)
         if not value(baseline):
             raise MissingError
         ratio, interval = value(result) / value(baseline), None

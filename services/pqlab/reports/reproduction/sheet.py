@@ -59,12 +59,27 @@ class Sheet:
                 return result
         raise MissingError
 
+    def twin(self, result: Result, levels: Case, against: Case) -> Result:
+        """Of the case with the levels `against`, in the same circumstances as the result."""
+        free = [
+            name
+            for name, factor in WORKLOADS[self.experiment.workload].factors.items()
+            if not (name in levels or name in against or callable(factor.default))
+            if result.case[name] is not None
+        ]
+        alike = [
+            each
+            for each in self.measurements
+            if all(each.case[name] in (None, result.case[name]) for name in free)
+        ]
+        return Sheet(self.study, alike).get(result.metric, against, result.unit)
+
 
 def sheets(study: Study, experiment: Results) -> Iterator[Sheet]:
     admitted = (
         each
         for each in evidence.measurements(experiment)
-        if study.admits(each.case) and _has_its_names_levels(each)
+        if study.admits(each.case) and _has_its_names_levels(each) and not each.is_imported
     )
     for measurements in grouped(admitted, lambda each: each.testbed).values():
         yield Sheet(study, measurements)

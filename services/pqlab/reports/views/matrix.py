@@ -58,7 +58,7 @@ def _by_mode(
 
 
 def _overhead(frame: Frame) -> Iterator[Figure]:
-    pairs = rooms.pairs(frame)
+    pairs = rooms.even_pairs(frame)
     hybrids, held = frame.fitting([hybrid for hybrid, _ in pairs], 96)
     if len(hybrids) < 2:
         return

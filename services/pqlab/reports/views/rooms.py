@@ -28,10 +28,15 @@ def pairs(frame: Frame) -> list[Pair]:
     return found
 
 
+def even_pairs(frame: Frame) -> list[Pair]:
+    """Under the adaptive policy the hybrid may rotate less often, and is then not the same work."""
+    return [
+        pair for pair in pairs(frame) if len({r.value for r in frame.each(pair, "rotations")}) < 2
+    ]
+
+
 def findings(frame: Frame) -> Iterator[str]:
-    every = pairs(frame)
-    # Under the adaptive policy the hybrid may rotate less often, and is then not the same work.
-    paired = [pair for pair in every if frame.ratio(*pair, "rotations") in (1, None)]
+    paired = even_pairs(frame)
     name = frame.row_namer(frame.cases)
     if sizes := _growth(frame, paired, "setup_bytes", "rotation_bytes"):
         yield f"The hybrid sends {sizes.format('the bytes of classical Olm')}."
@@ -47,7 +52,7 @@ def findings(frame: Frame) -> Iterator[str]:
             "By the study's accounting (modelled), which has no KEM ciphertext, it would send "
             f"{counted.format('the bytes')}."
         )
-    if uneven := len(every) - len(paired):
+    if uneven := len(pairs(frame)) - len(paired):
         yield (
             f"In {wording.count(uneven, 'case')} the hybrid does not rotate as often as classical "
             "Olm, so they expose different numbers of messages and are not compared here."

@@ -1,6 +1,6 @@
 """Algorithms on two axes, level by level: Pareto fronts, and the KEM study's bubble charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
@@ -163,8 +163,11 @@ def _mark(field: Field, case: Case, metric: str) -> Mark | None:
 
 
 def _bubbles(field: Field, group: _Group, view: _Bubbles) -> Iterator[Figure]:
-    triples = ([_mark(field, case, metric) for metric in view[1:]] for case in group.cases)
-    points = [Point(x, y, area) for x, y, area in triples if x and y and area]
+    def placed(cases: Iterable[Case]) -> list[Point]:
+        triples = ([_mark(field, case, metric) for metric in view[1:]] for case in cases)
+        return [Point(x, y, area) for x, y, area in triples if x and y and area]
+
+    points, contenders = placed(group.cases), placed(filter(field.contends, group.cases))
     if len(points) < 2:
         return
     by_size = view.x.endswith("_size")
@@ -179,7 +182,7 @@ def _bubbles(field: Field, group: _Group, view: _Bubbles) -> Iterator[Figure]:
     if by_size:
         intervals = "The 95% intervals of the speeds are in the table of numbers."
     parts = [("", points, True)]
-    if len(points) > _FEW and len(leaders := _leaders(points, by_size)) > 1:
+    if len(points) > _FEW and contenders and len(leaders := _leaders(contenders, by_size)) > 1:
         parts.append(("the leaders", leaders, False))
     for part, shown, log in parts:
         x, y = _axis(view.x, log), _axis(view.y, log)
@@ -198,9 +201,8 @@ def _bubbles(field: Field, group: _Group, view: _Bubbles) -> Iterator[Figure]:
         )
 
 
-def _leaders(points: Sequence[Point], lower_is_better: bool) -> list[Point]:
-    """The post-quantum algorithms that do best on their worse axis, without any outlier."""
-    field = [point for point in points if point.y.series != "classical"] or points
+def _leaders(field: Sequence[Point], lower_is_better: bool) -> list[Point]:
+    """Those that do best on their worse axis, without any outlier."""
     usual_x, usual_y = median(p.x.value for p in field), median(p.y.value for p in field)
     sign = 1 if lower_is_better else -1
 

@@ -130,7 +130,7 @@ _METRICS = (
     _timing("encrypt", "Encrypting every message. Setting the cipher up is a part."),
     _timing("decrypt", "Decrypting every message. Setting the cipher up is a part."),
     _timing("total", "The sum of those four, over all processes.", signs=True),
-    Metric("throughput", "1/s", "Chains a second: 1 / total.", "mean", "higher"),
+    Metric("throughput", "1/s", "The mean of 1 / total, as in the study.", "mean", "higher"),
     Metric("message_size", "B", "The last message, which is the longest.", "mean"),
     Metric("total_bytes", "B", "All messages.", "mean"),
     Metric("overhead", "ratio", "(message_size - payload) / payload.", "mean"),

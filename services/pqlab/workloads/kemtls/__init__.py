@@ -8,12 +8,12 @@ from . import rules
 from .factors import FACTORS
 
 
-def _is_lossy(case: Case) -> bool:
-    return bool(case["loss"])
-
-
 def _signs_by_trial(case: Case) -> bool:
     return is_long_tailed("sign", str(case["authentication"]))
+
+
+def _is_lossy_or_signs_by_trial(case: Case) -> bool:
+    return bool(case["loss"]) or _signs_by_trial(case)
 
 
 _METRICS = (
@@ -21,15 +21,20 @@ _METRICS = (
         "time_to_send",
         "ns",
         "From TCP's connecting until the client writes its Finished and may send data.",
-        long_tailed=_is_lossy,
+        long_tailed=_is_lossy_or_signs_by_trial,
     ),
     Metric(
         "time_to_response",
         "ns",
         "From the same start until the client has the last byte of the page.",
-        long_tailed=_is_lossy,
+        long_tailed=_is_lossy_or_signs_by_trial,
     ),
-    Metric("client_cpu", "ns", "The client's CPU time for the handshake, socket calls aside."),
+    Metric(
+        "client_cpu",
+        "ns",
+        "The client's CPU time for the handshake, socket calls aside.",
+        long_tailed=lambda case: bool(case["mutual"]) and _signs_by_trial(case),
+    ),
     Metric("server_cpu", "ns", "The same for the server.", long_tailed=_signs_by_trial),
     Metric("bytes_up", "B", "The client's handshake records.", statistic="mean"),
     Metric("bytes_down", "B", "The server's handshake records.", statistic="mean"),

@@ -12,6 +12,7 @@ from pqlab_spec.results import Doubt
 
 from .factors import BY_KEM, STOCK
 
+_KEYS = ("key_exchange", "authentication")
 _RUSTLS_SIGNATURES = ("RSA-", "ECDSA-", "Ed25519", "ML-DSA-")
 # Seconds for key generation, encapsulation and decapsulation together.
 _SLOW_KEMS = {"HQC-128": 0.01, "HQC-192": 0.025, "HQC-256": 0.05}
@@ -62,7 +63,8 @@ def _impossible_network(case: Case) -> Iterator[str]:
 
 
 def warnings(case: Case) -> list[Doubt]:
-    found = known_flaws(str(case["key_exchange"])) or known_flaws(str(case["authentication"]))
+    flaws = (each for name in _KEYS for each in known_flaws(str(case[name])))
+    found = list({each.message: each for each in flaws}.values())
     return [*found, _BIKE] if _half(case, "authentication").startswith("BIKE-") else found
 
 
@@ -85,7 +87,7 @@ def _exchange_seconds(case: Case) -> float:
 
 def _busy_seconds(case: Case) -> float:
     """What one exchange takes of the CPU and of the link's capacity."""
-    kems = sum(_SLOW_KEMS.get(_half(case, name), 0) for name in ("key_exchange", "authentication"))
+    kems = sum(_SLOW_KEMS.get(_half(case, name), 0) for name in _KEYS)
     slow = typical_seconds("keygen", str(case["key_exchange"]))
     slow += typical_seconds("sign", str(case["authentication"]))
     kbps = _number(case, "bandwidth_kbps") or 10_000_000
