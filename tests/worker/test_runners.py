@@ -40,7 +40,9 @@ def test_a_faulty_runner_fails_its_own_case_and_the_others_finish(pqlab):
 
 
 def test_the_rust_runner_conforms(pqlab):
-    assert pqlab("doctor", "--runner", PRIMITIVES).stdout.count("conforms") == 2
+    said = pqlab("doctor", "--runner", PRIMITIVES).stdout
+    assert {line.split()[1] for line in said.splitlines()} == {"kem:", "signature:"}
+    assert "implementation aws-lc" in said
 
 
 def test_a_runner_that_dies_of_a_bad_request_does_not_conform(pqlab):

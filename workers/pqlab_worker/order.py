@@ -54,7 +54,7 @@ def levelled(batch: list[LeasedCase], costs: Costs) -> Costs:
         for key in ((case.index, operation.name) for operation in case.operations):
             if key in costs:
                 compared[case.group, key[1]].append(key)
-    shared = {}
+    shared: Costs = {}
     for keys in compared.values():
         while keys:
             cheapest = min(map(costs.__getitem__, keys))

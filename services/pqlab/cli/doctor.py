@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pqlab.experiments.matrix import example_cases
+from pqlab.experiments.matrix import example_cases, spell
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_agent import discovery, emulation, images
 from pqlab_spec.catalog import Catalog
@@ -66,9 +66,10 @@ def conform(path: Path) -> Iterator[Finding]:
         operations = [s.name for s in workload.steps(case) if not s.extra or s.name in extras]
         trial = conformance.Trial(workload.name, case, operations)
         broken = conformance.violations(runner, trial)
-        yield from (Finding("missing", f"{workload.name}: {rule}") for rule in broken)
+        tried = f"tried with {spell({name: case.get(name) for name in offer.levels}) or 'defaults'}"
+        yield from (Finding("missing", f"{workload.name}: {rule}; {tried}") for rule in broken)
         if not broken:
-            yield Finding("ok", f"{workload.name}: conforms")
+            yield Finding("ok", f"{workload.name}: conforms; {tried}")
 
 
 def _runners() -> Iterator[Finding]:
