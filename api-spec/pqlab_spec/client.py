@@ -10,12 +10,12 @@ from pydantic import BaseModel, ValidationError
 from . import API_PREFIX
 from .common import Problem
 
-# What a proxy may answer, in words of its own, while the API behind it is away.
-_WHILE_RESTARTING = (404, 408, 429)
+# A slow link or a full queue, whether the API or a proxy says so.
+_PASSING = (408, 429)
 
 
 class UnavailableError(Exception):
-    """The server, or something behind it, is down. The same request may work later."""
+    """The server, or something behind it, is down or busy. The same request may work later."""
 
 
 class RefusedError(Exception):
@@ -61,7 +61,7 @@ class Client:
             with self._http.stream(method, path, **options) as response:
                 if not response.is_success:
                     problem = _problem(response)
-                    if response.is_server_error:
+                    if response.is_server_error or response.status_code in _PASSING:
                         raise UnavailableError(f"{self.server}: {problem.detail}")
                     raise RefusedError(problem)
                 yield response
@@ -74,6 +74,7 @@ def _problem(response: httpx.Response) -> Problem:
         return Problem.model_validate_json(response.read())
     except ValidationError:
         detail = f"{response.url} answered {response.status_code} {response.reason_phrase}"
-        if response.status_code in _WHILE_RESTARTING:
+        # A proxy may answer this, in words of its own, while the API behind it is away.
+        if response.status_code == 404:
             raise UnavailableError(detail) from None
         return Problem(title=response.reason_phrase, status=response.status_code, detail=detail)

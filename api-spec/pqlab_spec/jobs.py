@@ -3,9 +3,9 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, FailFast, Field
 
 from .common import MAX_CASES, Case, PoolName, Report, Request
 from .runner import Board, Description, Details, Series
@@ -13,6 +13,9 @@ from .runner import Board, Description, Details, Series
 JobStatus = Literal["queued", "running", "finished", "failed", "cancelled"]
 CaseIndex = Annotated[int, Field(ge=0, lt=MAX_CASES)]
 Fence = Annotated[int, Field(ge=1, lt=2**31)]
+# A list that may be long: noting a mistake in each item would take far more memory than the body.
+_Item = TypeVar("_Item")
+Many = Annotated[list[_Item], FailFast()]
 
 
 class Hardware(Request):
@@ -45,7 +48,7 @@ class Claim(Request):
     worker: Report
     pqlab_version: Report
     host: Host
-    runners: list[Description]
+    runners: Many[Description]
 
     def boards(self) -> list[Board]:
         return [board for runner in self.runners for board in runner.boards]
@@ -103,7 +106,7 @@ class Conditions(Request):
 
 class Block(Request):
     case: CaseIndex
-    series: list[Series] = Field(min_length=1)
+    series: Many[Series] = Field(min_length=1)
 
 
 class CaseNote(Request):
@@ -115,13 +118,13 @@ class CaseNote(Request):
 class RoundEnd(Request):
     blocks: int = Field(description="In all chunks of the round together.")
     conditions: Conditions
-    notes: list[CaseNote]
+    notes: Many[CaseNote]
 
 
 class Chunk(Holder):
     """Part of a round. The round counts once the chunk with `end` has arrived."""
 
-    blocks: list[Block]
+    blocks: Many[Block]
     end: RoundEnd | None = None
 
 

@@ -32,6 +32,10 @@ class GoneError(Exception):
     """The job has ended, or the samples were pruned."""
 
 
+class TooManyError(Exception):
+    """A limit on queued or open things is reached. The same request may work later."""
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """Says that a name is unknown, and offers the nearest valid one."""
     by_lowercase = {candidate.lower(): candidate for candidate in known}

@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     argo_namespace: str = "default"
     argo_template: str = "pqlab-experiment"
 
+    # Experiments that may be queued or running at once.
+    queue_limit: int = Field(1000, ge=1)
     lease_seconds: float = Field(30, gt=0)
     # How long a job keeps a worker, or a machine's CPUs, while another waits.
     turn_seconds: float = Field(30, ge=0, le=86_400)

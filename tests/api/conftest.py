@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.cli import Pqlab
+from tests.support.guarded import idle_server
 from tests.support.server import Server
 
 
@@ -10,3 +11,9 @@ from tests.support.server import Server
 def api(tmp_path_factory):
     with closing(Pqlab(tmp_path_factory.mktemp("api"))) as pqlab:
         yield Server(pqlab)
+
+
+@pytest.fixture(scope="session")
+def idle(tmp_path_factory):
+    with idle_server(tmp_path_factory.mktemp("idle")) as server:
+        yield server

@@ -3,10 +3,13 @@
 import json
 import logging
 import os
+import re
 from datetime import UTC, datetime
 
 # Passed as `extra`, so that one experiment can be followed through every process.
 _IDENTIFIERS = ("experiment_id", "job_id")
+# Nothing logs a token on purpose, but a name or another program's error may quote one.
+_TOKEN = re.compile(r"pqlab_[A-Za-z0-9_-]{43}")
 
 
 def configure(level: str = "INFO") -> None:
@@ -22,7 +25,14 @@ def _identifiers(record: logging.LogRecord) -> dict[str, str]:
     return {name: getattr(record, name) for name in _IDENTIFIERS if hasattr(record, name)}
 
 
+def _without_tokens(line: str) -> str:
+    return _TOKEN.sub("[a token]", line)
+
+
 class _Text(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return _without_tokens(super().format(record))
+
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         tags = "".join(f" {name}={value}" for name, value in _identifiers(record).items())
         return super().formatMessage(record) + tags
@@ -39,4 +49,4 @@ class _JsonLines(logging.Formatter):
         }
         if record.exc_info:
             entry["exception"] = self.formatException(record.exc_info)
-        return json.dumps(entry)
+        return _without_tokens(json.dumps(entry))

@@ -1,15 +1,18 @@
 """Putting the API together."""
 
+from collections import Counter, defaultdict
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from pqlab.scheduling.control import ControlPlane
+from pqlab.web import pacing
 from pqlab_spec import API_PREFIX, __version__
 from pqlab_spec.common import Problem
 
 from . import (
+    bodies,
     catalog,
     comparing,
     decisions,
@@ -49,7 +52,8 @@ def create(control: ControlPlane | None) -> FastAPI:
         separate_input_output_schemas=False,
         responses=_ERRORS,
     )
-    app.state.control = control
+    app.state.control, app.state.lanes = control, pacing.Lanes()
+    app.state.streams = defaultdict(Counter)
     for module in (
         experiments,
         reports,
@@ -63,21 +67,26 @@ def create(control: ControlPlane | None) -> FastAPI:
     ):
         app.include_router(module.router, prefix=API_PREFIX)
     app.include_router(monitoring.router)
-    app.add_middleware(limits.BodyLimit)
+    app.add_middleware(limits.Limits)
     app.add_middleware(monitoring.RequestTimer)
     problems.install(app)
-    _describe_problems(app)
+    _complete_description(app)
     return app
 
 
-def _describe_problems(app: FastAPI) -> None:
-    """FastAPI would file a `model` under application/json, so the schema is added by hand."""
+def _complete_description(app: FastAPI) -> None:
+    """Adds the schemas that FastAPI does not see: those of problems, and of `bodies`."""
     generate = app.openapi
 
     def openapi() -> dict[str, Any]:
         description = generate()
-        schema = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
-        description["components"]["schemas"] |= schema.pop("$defs") | {"Problem": schema}
+        problem = Problem.model_json_schema(ref_template=bodies.SCHEMAS)
+        schemas = problem.pop("$defs") | {"Problem": problem}
+        for operations in description["paths"].values():
+            for operation in operations.values():
+                schemas |= operation.pop("$defs", {})
+        components = description["components"]
+        components["schemas"] = dict(sorted((schemas | components["schemas"]).items()))
         return description
 
     app.openapi = openapi  # type: ignore[method-assign]

@@ -27,11 +27,10 @@ class Caller:
     job_id: str | None = None  # the only job that the token opens
 
 
-def _caller(
-    request: Request,
-    control: Control,
-    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-) -> Caller:
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+
+
+def identify(request: Request, control: Control, credentials: Credentials) -> Caller:
     if credentials is None:
         # The dashboard links to downloads. Its cookie can change nothing here, so needs no guard.
         if request.method == "GET" and (visitor := access.visitor_of(request, control)):
@@ -53,7 +52,7 @@ def _unauthorised(detail: str) -> HTTPException:
 
 
 def _one_of(*roles: Role) -> Any:
-    async def check(request: Request, caller: Annotated[Caller, Depends(_caller)]) -> Caller:
+    async def check(request: Request, caller: Annotated[Caller, Depends(identify)]) -> Caller:
         if caller.role not in roles:
             detail = f"this needs the role {' or '.join(roles)}, and the token's is {caller.role}"
             raise HTTPException(HTTPStatus.FORBIDDEN, detail)

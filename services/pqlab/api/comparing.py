@@ -11,12 +11,13 @@ from pqlab.reports import exports, side_by_side, tidy
 from pqlab.reports import history as history_charts
 from pqlab.reports.charts import drawing
 from pqlab.web.downloads import respond, respond_with_figure
+from pqlab.web.pacing import REPORTING
 from pqlab_spec.comparing import History, SideBySide
 
 from .auth import VIEWER, Control
 from .reports import REPORT_ANSWERS
 
-router = APIRouter(tags=["comparing"], dependencies=[VIEWER])
+router = APIRouter(tags=["comparing"], dependencies=[VIEWER, REPORTING])
 
 Reference = Annotated[str, Query(max_length=500, description="`ID`, `ID@TESTBED` or `TESTBED`.")]
 FailAbove = Annotated[float | None, Query(ge=0, le=gate.MAX_PERCENT, description="In percent.")]

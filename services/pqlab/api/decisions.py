@@ -7,12 +7,13 @@ from fastapi import APIRouter, Query, Response
 from pqlab.errors import BadInputError
 from pqlab.reports import across, advice, exports, reproduction
 from pqlab.web.downloads import respond
+from pqlab.web.pacing import REPORTING
 from pqlab_spec.advice import Advice, Question
 
 from .auth import VIEWER, Control
 from .reports import REPORT_ANSWERS
 
-router = APIRouter(tags=["reports"], dependencies=[VIEWER])
+router = APIRouter(tags=["reports"], dependencies=[VIEWER, REPORTING])
 
 
 @router.get("/reports/across", response_class=Response, responses=REPORT_ANSWERS)

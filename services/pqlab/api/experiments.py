@@ -5,9 +5,17 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Annotated, Any
 
-from fastapi import APIRouter, BackgroundTasks, Depends, Header, Query, Request, Response
+from fastapi import (
+    APIRouter,
+    BackgroundTasks,
+    Depends,
+    Header,
+    HTTPException,
+    Query,
+    Request,
+    Response,
+)
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 
 from pqlab.errors import BadInputError
 from pqlab.experiments import plan, progress, reading, results
@@ -15,12 +23,14 @@ from pqlab.reports import stored
 from pqlab.reports.data import in_pieces
 from pqlab.store import pools
 from pqlab.store.database import UNAVAILABLE
+from pqlab.web.pacing import PLANNING, REPORTING
 from pqlab_spec import API_PREFIX
 from pqlab_spec.experiment import Experiment, ExperimentPage, ExperimentSpec, Preview, Status
 from pqlab_spec.jobs import Job
 from pqlab_spec.results import Results
 
-from .auth import SUBMITTER, VIEWER, Caller, Control
+from .auth import SUBMITTER, VIEWER, Caller, Control, Credentials, identify
+from .streams import DOWNLOAD, EVENTS, Stream
 
 router = APIRouter(prefix="/experiments", tags=["experiments"])
 
@@ -38,9 +48,15 @@ _TAKES_SPEC: dict[str, Any] = {
 }
 
 
-async def _spec(request: Request) -> ExperimentSpec:
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+def _spec(
+    content: Annotated[bytes, Depends(_content)], _: Annotated[None, PLANNING]
+) -> ExperimentSpec:
     """Read as a file is, so that both get the same checks and messages."""
-    first, *more = await run_in_threadpool(reading.read, await request.body())
+    first, *more = reading.read(content)
     if more:
         raise BadInputError("", "submit one experiment at a time")
     return first
@@ -106,7 +122,7 @@ def list_jobs(control: Control, experiment_id: str) -> list[Job]:
         return progress.jobs(session, experiment_id)
 
 
-@router.get("/{experiment_id}/results", dependencies=[VIEWER], response_model=Results)
+@router.get("/{experiment_id}/results", dependencies=[VIEWER, REPORTING], response_model=Results)
 def get_results(control: Control, experiment_id: str, afterwards: BackgroundTasks) -> Response:
     """Of the rounds so far, if it is still running."""
     document = results.as_json(control.database, experiment_id)
@@ -117,31 +133,35 @@ def get_results(control: Control, experiment_id: str, afterwards: BackgroundTask
     return Response(document, media_type="application/json")
 
 
-class _JsonLines(StreamingResponse):
+class _JsonLines(Stream):
     media_type = "application/x-ndjson"
 
 
-@router.get("/{experiment_id}/samples", dependencies=[VIEWER], response_class=_JsonLines)
+@router.get("/{experiment_id}/samples", dependencies=[VIEWER, DOWNLOAD], response_class=_JsonLines)
 def get_samples(control: Control, experiment_id: str) -> Response:
     """The raw samples: one JSON line for each series of each block."""
     found = results.samples(control.database, control.experiment(experiment_id).id)
     return _JsonLines(in_pieces(each.model_dump_json() + "\n" for each in found))
 
 
-class _EventStream(StreamingResponse):
+class _EventStream(Stream):
     media_type = "text/event-stream"
 
 
-@router.get("/{experiment_id}/events", dependencies=[VIEWER], response_class=_EventStream)
-def follow(control: Control, experiment_id: str) -> Response:
+@router.get("/{experiment_id}/events", dependencies=[VIEWER, EVENTS], response_class=_EventStream)
+def follow(
+    request: Request, control: Control, credentials: Credentials, experiment_id: str
+) -> Response:
     """Server-sent events: a `progress` event with the experiment at each change, until it ends."""
     control.experiment(experiment_id)
 
     async def lines() -> AsyncIterator[str]:
         last = None
         # The client connects again, and then learns why the stream ended.
-        with suppress(*UNAVAILABLE):
+        with suppress(*UNAVAILABLE, HTTPException):
             async for state in control.follow(experiment_id):
+                # A stream may last days, and must not outlive its token.
+                await run_in_threadpool(identify, request, control, credentials)
                 changed, last = state != last, state
                 # The comment keeps proxies from closing a quiet connection.
                 yield (

@@ -8,40 +8,61 @@ from fastapi import APIRouter, Response
 from pqlab.scheduling import leases
 from pqlab_spec.jobs import Chunk, Claim, Holder, Lease, Turn
 
+from . import bodies
 from .auth import WORKER, Caller, Control
 
 router = APIRouter(tags=["workers"], dependencies=[WORKER])
 
+Holding = Annotated[Holder, bodies.of(Holder)]
+_TAKES_HOLDER = bodies.described(Holder)
 
-@router.post("/leases", response_model=Lease, responses={204: {"description": "No job is free."}})
-def claim(caller: Annotated[Caller, WORKER], control: Control, request: Claim) -> Lease | Response:
+
+@router.post(
+    "/leases",
+    response_model=Lease,
+    responses={204: {"description": "No job is free."}},
+    openapi_extra=bodies.described(Claim),
+)
+def claim(
+    caller: Annotated[Caller, WORKER], control: Control, request: Annotated[Claim, bodies.of(Claim)]
+) -> Lease | Response:
     """Takes the pool's longest-waiting job, or with a job's own token, that job."""
     job_id = caller.job_id
     lease = control.claim_own(job_id, request) if job_id else control.claim_next(request)
     return lease or Response(status_code=HTTPStatus.NO_CONTENT)
 
 
-@router.post("/jobs/{job_id}/heartbeat", status_code=HTTPStatus.NO_CONTENT)
-def heartbeat(control: Control, job_id: str, holder: Holder) -> None:
+@router.post(
+    "/jobs/{job_id}/heartbeat", status_code=HTTPStatus.NO_CONTENT, openapi_extra=_TAKES_HOLDER
+)
+def heartbeat(control: Control, job_id: str, holder: Holding) -> None:
     """409 means that another worker holds the job, and 410 that it has ended."""
     with control.database.writing() as session:
         leases.heartbeat(session, control.settings, job_id, holder.fence)
 
 
-@router.post("/jobs/{job_id}/release", status_code=HTTPStatus.NO_CONTENT)
-def release(control: Control, job_id: str, holder: Holder) -> None:
+@router.post(
+    "/jobs/{job_id}/release", status_code=HTTPStatus.NO_CONTENT, openapi_extra=_TAKES_HOLDER
+)
+def release(control: Control, job_id: str, holder: Holding) -> None:
     with control.database.writing() as session:
         leases.release(session, job_id, holder.fence)
 
 
-@router.post("/jobs/{job_id}/yield")
-def offer_to_yield(control: Control, job_id: str, holder: Holder) -> Turn:
+@router.post("/jobs/{job_id}/yield", openapi_extra=_TAKES_HOLDER)
+def offer_to_yield(control: Control, job_id: str, holder: Holding) -> Turn:
     """Between rounds, once the lease's turn has passed. The job yields only if another waits."""
     with control.database.writing() as session:
         return Turn(over=leases.offer(session, control.settings, job_id, holder.fence))
 
 
-@router.put("/jobs/{job_id}/rounds/{number}", status_code=HTTPStatus.NO_CONTENT)
-def upload(control: Control, job_id: str, number: int, chunk: Chunk) -> None:
+@router.put(
+    "/jobs/{job_id}/rounds/{number}",
+    status_code=HTTPStatus.NO_CONTENT,
+    openapi_extra=bodies.described(Chunk),
+)
+def upload(
+    control: Control, job_id: str, number: int, chunk: Annotated[Chunk, bodies.of(Chunk)]
+) -> None:
     """Sending a chunk or a whole round again changes nothing. The last round ends the job."""
     control.upload(job_id, number, chunk)

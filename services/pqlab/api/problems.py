@@ -1,18 +1,21 @@
 """Every error as an RFC 9457 problem."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
+from itertools import islice
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from pqlab.errors import BadInputError, ConflictError, GoneError, NotFoundError
+from pqlab.errors import BadInputError, ConflictError, GoneError, NotFoundError, TooManyError
 from pqlab.store.database import UNAVAILABLE, is_full
 from pqlab_spec.common import Mistake, Problem, printable
 
 MEDIA_TYPE = "application/problem+json"
+RETRY = {"Retry-After": "5"}
 
 _STATUSES = {
     NotFoundError: HTTPStatus.NOT_FOUND,
@@ -24,9 +27,9 @@ log = logging.getLogger(__name__)
 
 
 def install(app: FastAPI) -> None:
-    for kind in (*_STATUSES, *UNAVAILABLE, BadInputError, HTTPException, RequestValidationError):
+    of_requests = (HTTPException, RequestValidationError, ClientDisconnect)
+    for kind in (*_STATUSES, *UNAVAILABLE, *of_requests, BadInputError, TooManyError, Exception):
         app.add_exception_handler(kind, _answer)
-    app.add_exception_handler(Exception, _answer)
 
 
 def problem(
@@ -39,24 +42,33 @@ def problem(
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def as_bad_input(found: Iterable[tuple[Sequence[int | str], str]]) -> BadInputError:
+    """From pydantic's places and messages."""
+    first, *more = (
+        Mistake(field=printable(".".join(map(str, place))[:200]), message=printable(message))
+        for place, message in islice(found, 20)
+    )
+    return BadInputError(first.field, first.message, *more)
+
+
 async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        first, *more = (
-            Mistake(field=printable(".".join(map(str, each["loc"][1:]))), message=each["msg"])
-            for each in error.errors()[:20]
-        )
-        error = BadInputError(first.field, first.message, *more)
+        error = as_bad_input((each["loc"][1:], each["msg"]) for each in error.errors())
     if isinstance(error, BadInputError):
         return problem(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), error.mistakes)
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail, headers=error.headers)
+    if isinstance(error, TooManyError):
+        return problem(HTTPStatus.TOO_MANY_REQUESTS, str(error), headers=RETRY)
+    if isinstance(error, ClientDisconnect):
+        return problem(HTTPStatus.BAD_REQUEST, "the body was cut short")
     if isinstance(error, UNAVAILABLE):
         log.warning("the database is unavailable: %s", getattr(error, "orig", error))
         request.app.state.control.note_outage()
         detail = "the database is unavailable; try again shortly"
         if is_full(error):
             detail = "the database's disk is full; make room on it"
-        return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers={"Retry-After": "5"})
+        return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers=RETRY)
     if type(error) in _STATUSES:
         return problem(_STATUSES[type(error)], str(error))
     return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in pqlab; the server's log has more")

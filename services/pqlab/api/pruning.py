@@ -1,15 +1,18 @@
 """The route that removes old raw samples."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 
 from pqlab_spec.pruning import Pruned, PruneRequest
 
+from . import bodies
 from .auth import ADMIN, Control
 
 router = APIRouter(tags=["pruning"], dependencies=[ADMIN])
 
 
-@router.post("/prune")
-def prune(control: Control, request: PruneRequest) -> Pruned:
+@router.post("/prune", openapi_extra=bodies.described(PruneRequest))
+def prune(control: Control, request: Annotated[PruneRequest, bodies.of(PruneRequest)]) -> Pruned:
     """Removes old experiments' raw samples for good. Their results and reports stay."""
     return control.prune(request)

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Query, Response
 from pqlab.reports import exports, stored
 from pqlab.reports.charts import drawing
 from pqlab.web.downloads import respond, respond_with_figure
+from pqlab.web.pacing import REPORTING
 
 from .auth import VIEWER, Control
 
-router = APIRouter(tags=["reports"], dependencies=[VIEWER])
+router = APIRouter(tags=["reports"], dependencies=[VIEWER, REPORTING])
 
 
 def _answers(*media_types: str) -> dict[int | str, dict[str, Any]]:

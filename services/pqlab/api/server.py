@@ -50,7 +50,9 @@ def running(
             api,
             log_config=None,
             log_level="warning",
+            access_log=False,  # it would hold the code of a sign-in link
             lifespan="off",
+            ws="none",
             timeout_keep_alive=75,  # longer than clients and proxies keep theirs
             timeout_graceful_shutdown=2,  # event streams never end by themselves
         )

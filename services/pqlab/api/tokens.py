@@ -1,19 +1,23 @@
 """Routes for admins."""
 
 from http import HTTPStatus
+from typing import Annotated
 
 from fastapi import APIRouter
 
 from pqlab.store import tokens
 from pqlab_spec.tokens import NewToken, Token, TokenRequest
 
+from . import bodies
 from .auth import ADMIN, Control
 
 router = APIRouter(prefix="/tokens", tags=["tokens"], dependencies=[ADMIN])
 
 
-@router.post("", status_code=HTTPStatus.CREATED)
-def create_token(control: Control, request: TokenRequest) -> NewToken:
+@router.post("", status_code=HTTPStatus.CREATED, openapi_extra=bodies.described(TokenRequest))
+def create_token(
+    control: Control, request: Annotated[TokenRequest, bodies.of(TokenRequest)]
+) -> NewToken:
     with control.database.writing() as session:
         return tokens.create(session, request)
 

@@ -5,15 +5,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
 
 from pqlab.errors import BadInputError
 from pqlab.importers import importing
 from pqlab.reports import data
+from pqlab.web.pacing import REPORTING
 from pqlab_spec.importing import Imported
 
 from .auth import SUBMITTER, VIEWER, Control
+from .streams import DOWNLOAD, Stream
 
 router = APIRouter(tags=["importing and exporting"])
 
@@ -59,8 +60,8 @@ async def import_file(
 
 @router.get(
     "/experiments/{experiment_id}/export",
-    dependencies=[VIEWER],
-    response_class=StreamingResponse,
+    dependencies=[VIEWER, DOWNLOAD, REPORTING],
+    response_class=Stream,
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
 def export(
@@ -70,4 +71,4 @@ def export(
     pieces = data.export(control.database, experiment_id, format, samples)
     name = f"{experiment_id}{'-samples' if samples else ''}.{format}"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingResponse(pieces, headers=headers, media_type=_MEDIA_TYPES[format])
+    return Stream(pieces, headers=headers, media_type=_MEDIA_TYPES[format])

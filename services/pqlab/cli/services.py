@@ -29,10 +29,12 @@ def serve(host: str, port: int, migrate_first: bool) -> None:
     settings = Settings()
     with running(settings, host, port, is_server=True, migrate=migrate_first) as url:
         logging.info("serving on %s; try the API at %s%s/docs", url, url, API_PREFIX)
-        # A shared server's log has other readers, and its admin has a token.
+        logging.info("the dashboard: %s%s/", url, web.PREFIX)
+        # A shared server's output has other readers, and its admin has a token.
         personal = host in _LOOPBACK and settings.admin_token is None and not settings.database_url
-        link = f"sign-in?code={_invitation(settings)}" if personal and migrate_first else ""
-        logging.info("the dashboard: %s%s/%s", url, web.PREFIX, link)
+        if personal and migrate_first:
+            link = f"{url}{web.PREFIX}/sign-in?code={_invitation(settings)}"
+            print(f"sign in with {link}", flush=True)  # a credential, so not for the log
         stop.wait()
 
 

@@ -5,9 +5,10 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from pqlab.errors import ConflictError
+from pqlab.errors import ConflictError, TooManyError
 from pqlab.settings import Settings
 from pqlab.store import experiments, levels, measurements, pools, search
 from pqlab.store.tables import ExperimentRow, JobRow, PlanRow, now
@@ -25,6 +26,7 @@ def submit(
         if earlier.request_digest != request_digest:
             raise ConflictError("this Idempotency-Key was already used for another experiment")
         return earlier
+    _check_room(session, settings.queue_limit)
     planned = plan.make(spec, pools.by_name(session, settings))
     row = ExperimentRow(
         id=secrets.token_hex(6),
@@ -81,3 +83,13 @@ def end_jobs(
     else:
         row.status = "partial" if failed_cases or "failed" in statuses else "succeeded"
     row.finished_at, row.waiting = now(), None
+
+
+def _check_room(session: Session, limit: int) -> None:
+    """Takes no lock, so on PostgreSQL a few submissions at once may share the last place."""
+    unfinished = select(func.count()).where(ExperimentRow.status.in_(UNFINISHED))
+    if session.scalars(unfinished).one() >= limit:
+        raise TooManyError(
+            f"the queue is full: {limit:,} experiments may be unfinished at once "
+            "(PQLAB_QUEUE_LIMIT); wait for one, or cancel one"
+        )

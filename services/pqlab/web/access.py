@@ -96,11 +96,14 @@ async def _own_form(
 OWN_FORM = Depends(_own_form)
 
 
-async def _submitter(visitor: Annotated[Visitor, OWN_FORM]) -> Visitor:
+async def _submitter(
+    request: Request, visitor: Annotated[Visitor, SIGNED_IN], _: Annotated[None, FROM_THIS_SITE]
+) -> Visitor:
+    """The role comes first, so that a viewer's file is never read."""
     if not may_submit(visitor):
         detail = f"this needs the role submitter or admin, and your token's is {visitor.role}"
         raise HTTPException(HTTPStatus.FORBIDDEN, detail)
-    return visitor
+    return await _own_form(request, visitor, None)
 
 
 SUBMITTERS_FORM = Depends(_submitter)

@@ -7,21 +7,24 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from pqlab.errors import BadInputError, ConflictError, NotFoundError
+from pqlab.errors import BadInputError, ConflictError, NotFoundError, TooManyError
 from pqlab.reports import html
 from pqlab.scheduling.control import ControlPlane
 from pqlab.store.database import UNAVAILABLE
 
 from . import PREFIX, comparing, composing, decisions, experiments, headers, imports, pools, sign_in
 from .access import SIGNED_IN, SignedOutError
-from .documents import Shelf
+from .documents import PACED, Shelf
 from .rendering import STATIC, go, here, page, url
 
 _STATUSES = {
     BadInputError: HTTPStatus.UNPROCESSABLE_ENTITY,
     NotFoundError: HTTPStatus.NOT_FOUND,
     ConflictError: HTTPStatus.CONFLICT,
+    TooManyError: HTTPStatus.TOO_MANY_REQUESTS,
+    ClientDisconnect: HTTPStatus.BAD_REQUEST,
 }
 
 log = logging.getLogger(__name__)
@@ -30,9 +33,10 @@ log = logging.getLogger(__name__)
 def install(api: FastAPI, control: ControlPlane) -> None:
     pages = FastAPI(openapi_url=None)
     pages.state.control, pages.state.shelf = control, Shelf()
+    pages.state.lanes = api.state.lanes
     pages.include_router(sign_in.router)
     for module in (experiments, composing, comparing, decisions, pools, imports):
-        pages.include_router(module.router, dependencies=[SIGNED_IN])
+        pages.include_router(module.router, dependencies=[SIGNED_IN, PACED])
     pages.add_api_route("/static/report.css", _report_stylesheet)
     pages.mount("/static", StaticFiles(directory=STATIC))
     expected = (*_STATUSES, *UNAVAILABLE, SignedOutError, HTTPException, RequestValidationError)

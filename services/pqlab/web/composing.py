@@ -19,6 +19,7 @@ from pqlab_spec.catalog import Pool
 from pqlab_spec.experiment import ExperimentSpec
 
 from .access import OWN_FORM, SUBMITTERS_FORM, Control
+from .pacing import PLANNING
 from .rendering import go, page, server_url, url
 
 router = APIRouter(prefix="/new")
@@ -32,7 +33,7 @@ async def _posted(request: Request) -> Fields:
 Posted = Annotated[Fields, Depends(_posted)]
 
 
-@router.get("")
+@router.get("", dependencies=[PLANNING])
 def compose(request: Request, control: Control, preset: str = "", like: str = "") -> Response:
     query = request.query_params
     if preset or like:
@@ -45,13 +46,13 @@ def compose(request: Request, control: Control, preset: str = "", like: str = ""
     return page(request, "new/choose.html", catalog=catalog.build([*_pools(control).values()]))
 
 
-@router.post("", dependencies=[OWN_FORM])
+@router.post("", dependencies=[OWN_FORM, PLANNING])
 def check(request: Request, control: Control, fields: Posted) -> Response:
     """YAML may be too long for an address."""
     return _editor(request, control, fields)
 
 
-@router.post("/run")
+@router.post("/run", dependencies=[SUBMITTERS_FORM, PLANNING])
 def run(
     request: Request,
     control: Control,

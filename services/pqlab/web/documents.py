@@ -6,11 +6,11 @@ made is kept under a key that changes with the results behind it, so no replica 
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import nullcontext
 from typing import Any, Literal, TypeVar, cast, get_args
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 from markupsafe import Markup
 
 from pqlab.errors import BadInputError, NotFoundError, unknown
@@ -52,13 +52,27 @@ class Shelf:
         return made
 
 
+def _is_waiting(request: Request) -> bool:
+    return not {"wait", "figure", "export"}.isdisjoint(request.query_params)
+
+
+async def _paced(request: Request) -> AsyncIterator[None]:
+    slow = request.method == "GET" and _is_waiting(request)
+    async with request.app.state.lanes.reporting if slow else nullcontext():
+        yield
+
+
+# As `pacing.REPORTING`, for those requests alone that wait for something to be made.
+PACED = Depends(_paced, scope="function")
+
+
 def obtain(
     request: Request, key: Hashable, build: Callable[[], T], quick: bool = False
 ) -> T | None:
     """None if it is not at hand, not `quick` to make, and the browser is not waiting for it."""
     shelf: Shelf = request.app.state.shelf
     found = shelf.find(key)
-    if found is None and (quick or {"wait", "figure", "export"} & request.query_params.keys()):
+    if found is None and (quick or _is_waiting(request)):
         found = shelf.make(key, build, quick)
     return cast(T | None, found)
 
