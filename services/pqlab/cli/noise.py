@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pqlab.analysis import paired
 from pqlab.experiments import reading
 from pqlab.workloads import presets
-from pqlab_spec.results import Doubt, Results
+from pqlab_spec.results import Results
 
 from . import running
 from .connection import connect
@@ -13,7 +13,7 @@ from .doctor import Finding
 
 
 def findings(server: str | None) -> Iterator[Finding]:
-    advice: dict[str, Doubt] = {}
+    advice: dict[str, str] = {}
     with connect(server, needs_catalog=True) as client:
         for spec in reading.read(presets.text("noise").encode()):
             ended = running.to_its_end(client, spec)
