@@ -1,6 +1,8 @@
 //! Handshake messages other than the hellos.
 
 use anyhow::Result;
+use x509_cert::der::asn1::AnyRef;
+use x509_cert::der::{Decode, SliceReader, Tag, Tagged};
 
 use super::alert::Alert;
 use super::codec::{self, Reader, Writer};
@@ -23,6 +25,8 @@ pub const CERTIFICATE_FINGERPRINT: u8 = 17;
 /// Two of the largest public keys in the catalog fit, at 2.9 MB each.
 pub const MAX_CERTIFICATE: usize = 8 << 20;
 const MAX_OTHER: usize = 128 << 10;
+/// The X.509 library sorts the parts of a name in quadratic time, before any signature is checked.
+const MAX_NAMES: usize = 4 << 10;
 const HEADER: usize = 4;
 
 /// A whole message, with its header.
@@ -80,11 +84,23 @@ pub fn read_certificate(body: &[u8]) -> Result<(&[u8], &[u8])> {
     let mut entry = || {
         Alert::UnknownCa.unless(!list.is_empty(), "the chain lacks its intermediate")?;
         let der = list.vector(3)?;
+        Alert::BadCertificate.unless(size_of_names(der, 3) <= MAX_NAMES, "a name is too long")?;
         Extensions::read(list.vector(2)?).map(|_| der)
     };
     let chain = (entry()?, entry()?);
     Alert::BadCertificate.unless(list.is_empty(), "the chain has more than two certificates")?;
     Ok(chain)
+}
+
+/// A name is a sequence of sets, in a certificate's contents, in the certificate.
+fn size_of_names(der: &[u8], depth: u8) -> usize {
+    let Ok(mut reader) = SliceReader::new(der) else { return 0 };
+    let size = |each: AnyRef| match each.tag() {
+        Tag::Set => each.value().len(),
+        Tag::Sequence if depth > 0 => size_of_names(each.value(), depth - 1),
+        _ => 0,
+    };
+    std::iter::from_fn(|| AnyRef::decode(&mut reader).ok()).map(size).sum()
 }
 
 pub fn certificate_request(scheme: u16) -> Result<Message> {
