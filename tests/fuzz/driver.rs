@@ -6,6 +6,8 @@ use std::collections::HashSet;
 use std::ffi::{CString, c_char, c_int};
 use std::{env, fs, process, slice};
 
+use super::Target;
+
 /// Without a sanitizer, libFuzzer would not notice a huge allocation that is never written to.
 struct Bounded;
 
@@ -28,6 +30,7 @@ unsafe impl GlobalAlloc for Bounded {
 
 thread_local! {
     static TARGET: RefCell<Target> = RefCell::new(Target::new());
+    static SEEDS: Vec<Vec<u8>> = TARGET.with_borrow(Target::seeds);
     static OUTCOMES: RefCell<HashSet<String>> = RefCell::default();
 }
 
@@ -37,6 +40,27 @@ unsafe extern "C" {
         arguments: &mut *const *const c_char,
         attempt: extern "C" fn(*const u8, usize) -> c_int,
     ) -> c_int;
+
+    fn LLVMFuzzerMutate(data: *mut u8, size: usize, room: usize) -> usize;
+}
+
+/// Often starts again from a seed. libFuzzer would forget most of them, as all valid messages
+/// lead through the same handshake.
+#[unsafe(no_mangle)]
+extern "C" fn LLVMFuzzerCustomMutator(
+    data: *mut u8,
+    mut size: usize,
+    room: usize,
+    draw: u32,
+) -> usize {
+    if draw.is_multiple_of(4) {
+        SEEDS.with(|seeds| {
+            let seed = &seeds[draw as usize / 4 % seeds.len()];
+            size = seed.len().min(room);
+            unsafe { data.copy_from(seed.as_ptr(), size) };
+        });
+    }
+    unsafe { LLVMFuzzerMutate(data, size, room) }
 }
 
 /// A panic cannot leave this function, so it aborts, and libFuzzer saves the input.
@@ -58,8 +82,11 @@ extern "C" fn attempt(data: *const u8, size: usize) -> c_int {
 fn libfuzzer() {
     let given = env::var("PQLAB_FUZZ_ARGUMENTS").unwrap();
     let corpus = given.lines().next().unwrap();
-    for (number, seed) in TARGET.with_borrow(Target::seeds).iter().enumerate() {
-        fs::write(format!("{corpus}/seed-{number}"), seed).unwrap();
+    // A file in its place is an input to try again.
+    if fs::metadata(corpus).unwrap().is_dir() {
+        for (number, seed) in SEEDS.with(Vec::clone).iter().enumerate() {
+            fs::write(format!("{corpus}/seed-{number}"), seed).unwrap();
+        }
     }
     let owned: Vec<_> =
         ["fuzzer"].into_iter().chain(given.lines()).map(|it| CString::new(it).unwrap()).collect();

@@ -28,6 +28,9 @@ def fuzz(name, corpus, scratch, flags):
 
     def mutate(data, longest, seed):
         draw = random.Random(seed)
+        # libFuzzer forgets seeds that differ only in code that is not instrumented.
+        if draw.random() < 0.1:
+            data = draw.choice(seeds)
         if hasattr(module, "mutate") and draw.random() < 0.6:
             return module.mutate(data, draw)[:longest]
         return atheris.Mutate(data, longest)

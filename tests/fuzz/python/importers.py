@@ -1,6 +1,7 @@
 """Any file is either refused with a `BadInputError`, or stored in a form that can be read."""
 
 import importlib
+import json
 import pkgutil
 
 from pqlab import importers
@@ -10,7 +11,7 @@ from pqlab.reports import data
 from pqlab.settings import Settings
 from pqlab.store.database import Database
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec.results import ExportedSamples, Results
+from pqlab_spec.results import ExportedSamples, Failure, Results
 from tests.support import invented
 from tests.support.imports import FILES, liboqs
 
@@ -21,6 +22,15 @@ CODE = [
     importlib.import_module(f"{importers.__name__}.{module.name}")
     for module in pkgutil.iter_modules(importers.__path__)
 ]
+
+_OLD_OPENSSL = b"""\
+OpenSSL 1.1.1w  11 Sep 2023
+The 'numbers' are in 1000s of bytes per second processed.
+                  sign    verify    sign/s verify/s
+rsa 2048 bits 0.000500s 0.000020s   2000.0  50000.0
+                              op      op/s
+ 253 bits ecdh (X25519)   0.0000s  25000.0
+"""
 
 
 def target(folder):
@@ -48,6 +58,10 @@ def _seeds(database):
     """Every tool's format, and then what pqlab exports of invented results, in both of its own."""
     yield from (text.encode() for text in FILES.values())
     yield liboqs(counter="High-prec time (ns): mean").encode("utf-16")
+    yield _OLD_OPENSSL
+    row = {"time_unit": "us", "real_time": 2.5, "CYCLES": 9, "repetitions": 3}
+    rows = [row | {"name": f"BM_Kyber512_Encaps_{each}"} for each in ("mean", "median", "stddev")]
+    yield json.dumps({"benchmarks": [*rows, *rows, {"name": "a", "skipped": True}]}).encode()
     for workload in WORKLOADS:
         case = invented.case(workload)
         first, second = (
@@ -55,7 +69,10 @@ def _seeds(database):
             for n in (1, 2)
         )
         comparisons = [invented.comparison(second, first)]
-        results = invented.experiment(workload, [first, second], comparisons=comparisons)
+        failures = [Failure(case=case, target="local", reason="it crashed")]
+        results = invented.experiment(
+            workload, [first, second], comparisons=comparisons, failures=failures
+        )
         samples = (
             ExportedSamples(
                 **first.model_dump(include={"case", "metric", "unit", "target", "testbed"}),

@@ -119,3 +119,14 @@ impl Account for OurAccount {
         Ok((Box::new(session), plaintext))
     }
 }
+
+#[cfg(test)]
+impl OurAccount {
+    /// Gives back any one-time key that `action` uses up.
+    pub fn keeping_keys<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        let keys = self.one_time_keys.clone();
+        let result = action(self);
+        self.one_time_keys = keys;
+        result
+    }
+}

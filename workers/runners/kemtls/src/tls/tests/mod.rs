@@ -2,6 +2,7 @@
 
 mod authentication;
 mod flights;
+mod fuzz;
 mod malformed;
 mod vectors;
 

@@ -1,6 +1,7 @@
 //! What the tests of Olm share.
 
 mod delivery;
+mod fuzz;
 mod hybrid;
 mod interop;
 mod refusals;
