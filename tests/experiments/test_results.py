@@ -1,3 +1,4 @@
+import pytest
 from pytest import approx  # noqa: PT013
 
 from pqlab.experiments import results
@@ -108,3 +109,31 @@ def test_reading_in_pages_gives_each_case_its_own_whole_rounds(lab, monkeypatch)
     lab.control.upload(lease.job_id, 3, Chunk(fence=lease.fence, blocks=[block(3, [9999])]))
     found = [(each.n, each.mean) for each in lab.results(experiment).results]
     assert found == [(3, 100 * case + 1) for case in range(10)]
+
+
+@pytest.mark.parametrize(("samples", "exact"), [(1, False), (5, True)])
+def test_one_count_of_instructions_is_no_constant(local_lab, samples, exact):
+    experiment = local_lab.submit(rounds=1)
+    counts = (block(case, [1000 + case] * samples, unit="instructions") for case in (0, 1))
+    local_lab.upload(local_lab.claim(), 0, *counts)
+    found = local_lab.results(experiment)
+    assert {each.exact for each in found.results} == {exact}
+    assert found.comparisons[0].verdict == ("higher" if exact else "inconclusive")
+
+
+def test_a_twin_in_another_unit_is_not_passed_over_in_silence(local_lab):
+    experiment = local_lab.submit(rounds=1)
+    local_lab.upload(local_lab.claim(), 0, block(0, [1]), block(1, [1], unit="cycles"))
+    found = local_lab.results(experiment)
+    assert found.comparisons == []
+    assert found.notes == ["encaps is not compared where a case's twin has another unit or source."]
+
+
+def test_rounds_of_different_builds_on_one_testbed_say_so(local_lab):
+    experiment = local_lab.submit()
+    for number, library in enumerate(["liboqs 0.13.0", "liboqs 0.14.0"]):
+        notes = [CaseNote(case=1, details=Details(library=library))]
+        local_lab.upload(local_lab.claim(), number, notes=notes)
+        local_lab.expire_leases()
+    unaffected, mixed = local_lab.results(experiment).results
+    assert kinds(mixed) - kinds(unaffected) == {"mixed_builds"}

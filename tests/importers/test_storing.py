@@ -50,7 +50,7 @@ def test_importing_twice_adds_nothing_whatever_the_files_name_or_line_ends(lab):
 def test_imported_results_survive_an_upgrade(local_lab, monkeypatch):
     experiment_id = imported(local_lab, liboqs()).id
     before = local_lab.results(experiment_id)
-    monkeypatch.setattr(analysis, "VERSION", "99")
+    monkeypatch.setattr(analysis.versions, "of_analysis", lambda: "99")
     with local_lab.database.writing() as session:
         session.execute(delete(AnalysisRow))
     assert local_lab.results(experiment_id) == before

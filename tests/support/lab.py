@@ -10,7 +10,6 @@ from pqlab.store.database import Database
 from pqlab.store.tables import JobRow, now
 from pqlab_spec.experiment import ExperimentSpec
 from pqlab_spec.jobs import Block, Chunk, Claim, Conditions, RoundEnd
-from pqlab_spec.results import Results
 from pqlab_spec.runner import Series
 from pqlab_worker import host
 from tests.support.planning import pool
@@ -69,7 +68,7 @@ class Lab:
             return progress.jobs(session, experiment_id)
 
     def results(self, experiment_id):
-        return Results.model_validate_json(results.as_json(self.database, experiment_id))
+        return results.load(self.database, experiment_id)
 
     def close(self):
         self.control.close()

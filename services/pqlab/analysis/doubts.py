@@ -49,6 +49,11 @@ PORTABLE = Doubt(
     message="Portable C stands beside vectorised code here, so the gap is partly the code's.",
     advice="Do not rank the algorithms by these times alone.",
 )
+MIXED_BUILDS = Doubt(
+    kind="mixed_builds",
+    message="Its rounds were measured with different libraries or code paths.",
+    advice="Give all of the pool's workers one build, and run it again.",
+)
 
 
 def about_host(rounds: Sequence[Conditions]) -> list[Doubt]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pqlab.experiments import results
 from pqlab.store import experiments
 from pqlab.store.database import Database
-from pqlab.workloads.registry import WORKLOADS
+from pqlab.workloads import registry
 from pqlab_spec.common import Case, Level, Statistic, Unit
 from pqlab_spec.results import Interval, Result, Results
 
@@ -53,8 +53,7 @@ class Entry:
 def load(database: Database, experiment_id: str) -> Stored:
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
-    document = results.as_json(database, row.id)
-    return Stored(row.number, row.created_at, Results.model_validate_json(document))
+    return Stored(row.number, row.created_at, results.load(database, row.id))
 
 
 def of(stored: Stored) -> list[Entry]:
@@ -63,19 +62,11 @@ def of(stored: Stored) -> list[Entry]:
     found = []
     for result in stored.results.results:
         if (given := levels_of(result.case)) not in completed:
-            case = complete(workload, result.case)
+            case = registry.complete(workload, result.case)
             completed[given] = case, levels_of(case)
         measure = Measure(workload, result.metric, frozenset(result.part.items()), result.unit)
         found.append(Entry(stored, result, *completed[given], measure))
     return found
-
-
-def complete(workload: str, case: Case) -> Case:
-    """A factor that a stored case lacks is newer than the case, which had its default."""
-    known = WORKLOADS.get(workload)
-    if known is None or known.factors.keys() <= case.keys():
-        return case
-    return known.resolve(case) | case
 
 
 def levels_of(case: Case) -> Levels:

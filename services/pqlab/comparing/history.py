@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pqlab.experiments import plan
 from pqlab.store import testbeds
 from pqlab.store.database import Database
+from pqlab.workloads.registry import complete
 from pqlab_spec.comparing import History, Run
 
 from . import entries
@@ -35,7 +36,7 @@ def runs(database: Database, wanted: Iterable[Entry], most: int, before: int | N
             # A plan is far smaller than its results.
             with database.reading() as session:
                 cases = plan.load(session, experiment_id).cases
-            planned = {entries.levels_of(entries.complete(workload, case)) for case in cases}
+            planned = {entries.levels_of(complete(workload, case)) for case in cases}
             if planned.isdisjoint(lacking.values()):
                 continue
             held = {e.series: e for e in entries.of(entries.load(database, experiment_id))}

@@ -33,6 +33,19 @@ def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
     return comparisons
 
 
+def left_out(plan: Plan, estimates: list[Estimate]) -> Iterator[str]:
+    """A measured time is not set against a modelled one, nor cycles against instructions."""
+    kinds: defaultdict[str, defaultdict[int, set[tuple[str, str]]]]
+    kinds = defaultdict(lambda: defaultdict(set))
+    for each in estimates:
+        kinds[each.key.metric][each.subject.index].add((each.key.unit, each.key.source))
+    pairs = [(index, twin) for index, twin in enumerate(plan.twins) if twin is not None]
+    for metric, of_case in kinds.items():
+        both = ((of_case[a], of_case[b]) for a, b in pairs if a in of_case and b in of_case)
+        if any(ours.isdisjoint(theirs) for ours, theirs in both):
+            yield f"{metric} is not compared where a case's twin has another unit or source."
+
+
 def _is_higher(comparison: Comparison) -> bool:
     if tested := comparison.study:
         # The median is zero where most rounds tie.

@@ -17,6 +17,8 @@ from pqlab_spec.runner import Details
 
 # These vary from call to call, so samples that happen to be equal do not make a constant.
 _NEVER_CONSTANT = ("ns", "cycles", "ticks", "J", "W", "1/s")
+# What could have varied is taken for a constant once this many samples agree.
+_CONVINCING = 5
 # Series are computed together, since a call to NumPy costs more than its arithmetic on one. This
 # many summaries at a time stay in the processor's cache.
 _BATCH = 4096
@@ -65,17 +67,6 @@ def is_timing(key: SeriesKey) -> bool:
     return key.unit in _NEVER_CONSTANT
 
 
-def estimate(
-    subject: Subject,
-    key: SeriesKey,
-    metric: Metric,
-    statistic: Statistic,
-    rounds: list[int],
-    summaries: Array,
-) -> Estimate:
-    return next(estimate_all([Observed(subject, key, metric, statistic, rounds, summaries)]))
-
-
 def estimate_all(series: Iterable[Observed]) -> Iterator[Estimate]:
     for rounds, alike in groupby(series, lambda each: len(each.rounds)):
         while batch := list(islice(alike, _BATCH // rounds + 1)):
@@ -91,11 +82,20 @@ def estimate_all(series: Iterable[Observed]) -> Iterator[Estimate]:
                 yield Estimate(each.subject, each.key, result, each.rounds, table[row])
 
 
+def _is_no_coincidence(observed: Observed, equal: blocks.Pooled) -> bool:
+    """Whether samples that are all equal show a constant."""
+    key, metric = observed.key, observed.metric
+    if is_timing(key):
+        # A time that is always zero belongs to a step that the case does not take.
+        return equal.mean == 0 or (key.source == "modelled" and equal.samples >= _CONVINCING)
+    by_chance = key.unit == "instructions" or (metric.statistic == "mean" and key.unit != "B")
+    return equal.samples >= _CONVINCING or not (by_chance or metric.varies)
+
+
 def _result(observed: Observed, pooled: blocks.Pooled, interval: Interval | None) -> Result:
     subject, key, metric, statistic, rounds, _ = observed
     value = pooled.median if statistic == "median" else pooled.mean
-    # A time that is always zero belongs to a step that the case does not take.
-    exact = pooled.constant and (not is_timing(key) or key.source == "modelled" or value == 0)
+    exact = pooled.constant and _is_no_coincidence(observed, pooled)
     warnings = subject.warnings + [
         Doubt(kind=caveat.kind, message=caveat.message, advice=caveat.advice)
         for caveat in subject.details.caveats

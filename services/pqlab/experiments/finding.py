@@ -19,4 +19,4 @@ def newest(
     with database.reading() as session:
         ids = levels.finished_with(session, workload, wanted, limit)
     for experiment_id in ids:
-        yield Results.model_validate_json(results.as_json(database, experiment_id))
+        yield results.load(database, experiment_id)

@@ -12,7 +12,7 @@ from pqlab.errors import BadInputError, unknown
 from pqlab.settings import Settings
 from pqlab.store.tables import PlanRow
 from pqlab.workloads.definition import Step
-from pqlab.workloads.registry import WORKLOADS
+from pqlab.workloads.registry import WORKLOADS, complete
 from pqlab_spec.catalog import Pool
 from pqlab_spec.common import Case
 from pqlab_spec.experiment import ExperimentSpec, Preview, Skipped, seconds
@@ -151,10 +151,7 @@ def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
 
 def load(session: Session, experiment_id: str) -> Plan:
     stored = Plan.model_validate_json(session.get_one(PlanRow, experiment_id).document)
-    workload = WORKLOADS.get(stored.spec.workload)
-    # A factor that is newer than the plan was at its default.
-    if workload and stored.cases and workload.factors.keys() > stored.cases[0].keys():
-        stored.cases = list(map(workload.resolve, stored.cases))
+    stored.cases = [complete(stored.spec.workload, case) for case in stored.cases]
     return stored
 
 

@@ -19,18 +19,14 @@ from pqlab.store.packing import SeriesKey
 from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec import __version__
 from pqlab_spec.common import Statistic
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Conditions
 from pqlab_spec.results import Failure, Provenance, Results, Samples
 from pqlab_spec.runner import Details
 
-from . import comparisons, plan
+from . import comparisons, plan, versions
 from .estimates import Observed, Place, Subject, estimate_all
-
-# Raise the number when the same rounds come to give another document within one version.
-VERSION = f"{__version__}/2"
 
 Rounds = list[tuple[str, LeaseRow, RoundRow]]
 Failures = dict[tuple[str, int], str]
@@ -47,9 +43,13 @@ def as_json(database: Database, experiment_id: str) -> str:
     if results.status not in UNFINISHED:
         # Results can be read from a full disk, too.
         with suppress(*UNAVAILABLE), database.writing() as session:
-            cached = {"experiment_id": results.id, "version": VERSION, "document": document}
-            upsert(session, AnalysisRow, [cached])
+            cached = {"version": versions.of_analysis(), "document": document}
+            upsert(session, AnalysisRow, [{"experiment_id": results.id, **cached}])
     return document
+
+
+def load(database: Database, experiment_id: str) -> Results:
+    return Results.model_validate_json(as_json(database, experiment_id))
 
 
 def held(session: Session, experiment_id: str) -> Results | None:
@@ -66,7 +66,7 @@ def _kept(session: Session, experiment_id: str) -> str | None:
     if imported := session.get(ImportRow, experiment_id):
         return imported.document
     cached = session.get(AnalysisRow, experiment_id)
-    return cached.document if cached and cached.version == VERSION else None
+    return cached.document if cached and cached.version == versions.of_analysis() else None
 
 
 def analyse(session: Session, experiment_id: str) -> Results:
@@ -87,7 +87,7 @@ def analyse(session: Session, experiment_id: str) -> Results:
         comparisons=comparisons.compare_all(planned, estimates),
         failures=_failures(session, row.id, planned, failed),
         skipped=planned.skipped,
-        notes=planned.notes,
+        notes=[*planned.notes, *comparisons.left_out(planned, estimates)],
         provenance=_provenance(rounds),
     )
 
@@ -154,10 +154,12 @@ def _subjects(
     conditions = defaultdict(list)
     for target, lease, whole in rounds:
         conditions[Place(target, lease.testbed)].append(Conditions.model_validate(whole.conditions))
-    details = {
-        (Place(target, testbed), note.case_index): Details.model_validate(note.details)
-        for target, testbed, note in measurements.notes(session, experiment_id)
-    }
+    details: dict[tuple[Place, int], Details] = {}
+    builds = defaultdict(set)
+    for target, testbed, note in measurements.notes(session, experiment_id):
+        key = Place(target, testbed), note.case_index
+        details[key] = told = Details.model_validate(note.details)
+        builds[key].add((told.library, told.code_path))
     any_vectorised = any(doubts.is_portable(each.code_path) is False for each in details.values())
     subjects = {}
     for place, observed in conditions.items():
@@ -166,12 +168,13 @@ def _subjects(
             if (place.target, index) not in failed:
                 known = details.get((place, index)) or Details()
                 outrun = any_vectorised and doubts.is_portable(known.code_path)
+                mixed = [doubts.MIXED_BUILDS] if len(builds[place, index]) > 1 else []
                 subjects[place, index] = Subject(
                     place=place,
                     index=index,
                     case=case,
                     details=known,
-                    warnings=WORKLOADS[planned.spec.workload].warnings(case),
+                    warnings=WORKLOADS[planned.spec.workload].warnings(case) + mixed,
                     timing_warnings=[*about_host, doubts.PORTABLE] if outrun else about_host,
                 )
     return subjects

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from pqlab.errors import BadInputError
 from pqlab.workloads.factors import Number
-from pqlab.workloads.registry import WORKLOADS
+from pqlab.workloads.registry import WORKLOADS, complete
 from pqlab_spec.common import Case
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.results import Result, Results
@@ -89,11 +89,8 @@ def restored(workload: str, case: Case) -> Case:
         is_number = isinstance(factors.get(name), Number) and not isinstance(level, int | None)
         if is_number and re.fullmatch(r"[0-9]{1,18}(\.0)?", str(level)):
             made[name] = int(str(level).removesuffix(".0"))
-    if factors.keys() <= made.keys():
-        return made
-    # An older pqlab lacked some factors, which were then at their defaults.
     try:
-        return WORKLOADS[workload].resolve(made) | made
+        return complete(workload, made)
     except (KeyError, TypeError, ValueError):
         raise BadInputError("case", f"{str(case)[:200]} is not a case of {workload}") from None
 

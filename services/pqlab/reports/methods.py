@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pqlab_spec.results import Provenance, Results
 
-from . import wording
+from . import numbers, wording
 from .document import Table
 
 _MEASURING = (
@@ -59,7 +59,7 @@ def provenance(experiments: Sequence[Results]) -> list[Table]:
 
 
 def machine(provenance: Provenance) -> str:
-    return provenance.host.hardware.model.split(" (cpu family")[0]
+    return numbers.processor(provenance.host.hardware.model)
 
 
 def _provenance(results: Results) -> Iterator[list[str]]:

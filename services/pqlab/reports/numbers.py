@@ -80,3 +80,8 @@ class CaseNames:
             for name, value in levels
             if value is not None
         )
+
+
+def processor(model: str) -> str:
+    """Without the family and stepping that tell testbeds apart."""
+    return model.split(" (cpu family")[0]

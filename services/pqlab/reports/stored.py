@@ -1,14 +1,12 @@
 """The reports of stored experiments."""
 
-import hashlib
 import logging
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
 from pqlab.errors import NotFoundError, unknown
-from pqlab.experiments import results
+from pqlab.experiments import results, versions
 from pqlab.store import experiments
 from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.tables import ReportRow
@@ -37,7 +35,7 @@ def report(database: Database, experiment_ids: Sequence[str]) -> Report:
                 *((job.status, job.rounds_done) for job in jobs),
             )
     if len(states) > 1 and all(reproduction.is_meant(row.spec["labels"]) for row in rows):
-        return reproduction.of_experiments([_results(database, id) for id in states])
+        return reproduction.of_experiments([results.load(database, id) for id in states])
     return compose.joined([_report(database, id, state) for id, state in states.items()])
 
 
@@ -67,31 +65,23 @@ def prepare(database: Database, experiment_id: str, document: str) -> None:
 def _report(database: Database, experiment_id: str, state: Hashable) -> Report:
     if kept := _kept(database, experiment_id):
         return Report.model_validate_json(kept)
-    return _make(database, _results(database, experiment_id))
+    return _make(database, results.load(database, experiment_id))
 
 
 def _kept(database: Database, experiment_id: str) -> str | None:
     with database.reading() as session:
         row = session.get(ReportRow, experiment_id)
-        return row.document if row and row.version == _version() else None
+        return row.document if row and row.version == versions.of_analysis("reports") else None
 
 
 def _make(database: Database, of: Results) -> Report:
     made = compose.report_of([of])
     if of.status not in UNFINISHED:
-        row = {"experiment_id": of.id, "version": _version(), "document": made.model_dump_json()}
+        row = {
+            "experiment_id": of.id,
+            "version": versions.of_analysis("reports"),
+            "document": made.model_dump_json(),
+        }
         with suppress(*UNAVAILABLE), database.writing() as session:
             upsert(session, ReportRow, [row])
     return made
-
-
-@cache
-def _version() -> str:
-    """Any change to the analysis, or to the code of reports, outdates those that are kept."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    code = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
-    return f"{results.VERSION}/{code.hexdigest()[:12]}"
-
-
-def _results(database: Database, experiment_id: str) -> Results:
-    return Results.model_validate_json(results.as_json(database, experiment_id))

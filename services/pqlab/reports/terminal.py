@@ -156,7 +156,7 @@ class _Figures:
         if comparison.baseline_target != comparison.target:
             return f"{comparison.baseline_target} ({comparison.baseline_testbed})"
         changed = [k for k, level in comparison.baseline.items() if comparison.case.get(k) != level]
-        return self._name({factor: comparison.baseline[factor] for factor in changed}) or "twin"
+        return self._name({factor: comparison.baseline[factor] for factor in changed}) or "its twin"
 
 
 def _metric_label(result: Result) -> str:
@@ -175,7 +175,7 @@ def _metric_label(result: Result) -> str:
 def _testbed(provenance: list[Provenance]) -> Text:
     first = provenance[0]
     rounds = sum(len(each.rounds) for each in provenance)
-    model = first.host.hardware.model.split(" (cpu family")[0]
+    model = numbers.processor(first.host.hardware.model)
     return Text(f"{rounds} rounds on {first.target}: {model}, testbed {first.testbed}", "dim")
 
 

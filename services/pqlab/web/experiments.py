@@ -7,13 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 
 from pqlab.experiments import drafts, plan, progress, results
 from pqlab.reports import history, sheet, stored
-from pqlab.scheduling.control import ControlPlane
 from pqlab.store import experiments, pools
 from pqlab.store.search import Filter
 from pqlab.workloads import presets
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec.experiment import UNFINISHED, Experiment, Status
-from pqlab_spec.results import Results
+from pqlab_spec.experiment import UNFINISHED, Status
 
 from . import documents
 from .access import SUBMITTERS_FORM, Control
@@ -68,7 +66,7 @@ def report(request: Request, control: Control, experiment_id: str) -> Response:
     return documents.report_page(
         request,
         "experiment/report.html",
-        ("report", experiment.id, experiment.rounds_done),
+        ("report", experiment.id, experiment.finished_at, experiment.rounds_done),
         lambda: stored.report(control.database, [experiment.id]),
         quick=experiment.cases <= _FEW_CASES,
         **context,
@@ -88,8 +86,8 @@ def all_results(
     experiment = control.experiment(experiment_id)
     made = documents.obtain(
         request,
-        ("sheet", experiment.id, experiment.status, experiment.rounds_done),
-        lambda: sheet.of(_results(control, experiment)),
+        ("sheet", experiment.id, experiment.finished_at, experiment.rounds_done),
+        lambda: sheet.of(results.load(control.database, experiment.id)),
         quick=experiment.cases <= _FEW_CASES,
     )
     lines = made.select(metric, testbed, q) if made else []
@@ -143,7 +141,3 @@ def setup(request: Request, control: Control, experiment_id: str) -> Response:
 @router.post("/experiments/{experiment_id}/cancel", dependencies=[SUBMITTERS_FORM])
 def cancel(control: Control, experiment_id: str) -> Response:
     return go(url("experiments", control.cancel(experiment_id).id))
-
-
-def _results(control: ControlPlane, experiment: Experiment) -> Results:
-    return Results.model_validate_json(results.as_json(control.database, experiment.id))

@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pqlab.experiments import matrix
-from pqlab.reports import html, numbers
+from pqlab.reports import html, numbers, wording
 from pqlab_spec import API_PREFIX, __version__
 from pqlab_spec.catalog import Algorithm
 from pqlab_spec.experiment import UNFINISHED
@@ -78,10 +78,6 @@ def _ago(moment: datetime) -> str:
     return f"{seconds // 3600:.0f} h ago" if seconds < 86400 else f"{moment.day} {moment:%b %Y}"
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _prose(text: str) -> Markup:
     """Our own help marks code with backticks."""
     pieces = enumerate(text.split("`"))
@@ -122,13 +118,13 @@ def _templates() -> Environment:
     )
     environment.filters.update(
         ago=_ago,
-        counted=_counted,
+        counted=wording.count,
         sentence=_sentence,
         duration=numbers.duration,
         level=numbers.level,
         spell=matrix.spell,
         by_family=_by_family,
         prose=_prose,
-        processor=lambda model: model.split(" (cpu family")[0],
+        processor=numbers.processor,
     )
     return environment

@@ -31,6 +31,8 @@ class Metric:
     long_tailed: Callable[[Case], bool] = lambda case: False
     # Tables also show how many of these fit in a second.
     as_rate: bool = False
+    # Though no timing, it differs between samples, so one alone is not exact.
+    varies: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Every workload."""
 
+from pqlab_spec.common import Case
+
 from . import chain, embedded, kemtls, matrix, primitives
 from .definition import Workload
 
@@ -15,3 +17,11 @@ WORKLOADS: dict[str, Workload] = {
         embedded.CHANNEL,
     )
 }
+
+
+def complete(workload: str, case: Case) -> Case:
+    """A factor that a stored case lacks is newer than the case, which had its default."""
+    known = WORKLOADS.get(workload)
+    if known is None or known.factors.keys() <= case.keys():
+        return case
+    return known.resolve(case) | case

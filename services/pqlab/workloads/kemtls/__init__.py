@@ -76,12 +76,21 @@ _METRICS = (
         "Under load: exchanges completed, page included.",
         better="higher",
     ),
-    Metric("handshakes", "count", "Under load: exchanges completed in a test.", better="higher"),
-    Metric("server_memory", "B", "Under load: the server process's peak resident memory."),
+    Metric(
+        "handshakes",
+        "count",
+        "Under load: exchanges completed in a test.",
+        better="higher",
+        varies=True,
+    ),
+    Metric(
+        "server_memory", "B", "Under load: the server process's peak resident memory.", varies=True
+    ),
     Metric(
         "server_busy",
         "ratio",
         "Under load: the server's CPU time over the test's. Well under 1, it was not the limit.",
+        varies=True,
     ),
 )
 
