@@ -5,7 +5,9 @@ import subprocess
 import httpx
 import pytest
 
+from pqlab.reports import stored
 from tests.support.lab import PAIR
+from tests.support.stocking import stock
 from tests.support.tools import program
 
 
@@ -84,3 +86,9 @@ def test_metrics_count_requests_and_experiments(api):
     metrics = httpx.get(f"{api.url}/metrics", trust_env=False).text
     assert 'pqlab_http_request_seconds_count{operation="get_catalog",status="200"}' in metrics
     assert 'pqlab_experiments{status="queued"}' in metrics
+
+
+def test_the_most_extreme_samples_that_a_worker_may_upload_still_give_a_report(local_lab):
+    extremes = {"X25519": 5e-324, "ML-KEM-768": 1e17}
+    experiment = stock(local_lab, lambda case: {"encaps": extremes[case["algorithm"]]}, **PAIR)
+    assert stored.report(local_lab.database, [experiment]).figures()

@@ -28,6 +28,8 @@ _NAMED_IN_TITLE = {"1/s": "per second"} | {
 }
 # Values that span more than this are unreadable on a linear scale.
 WIDE_SPAN = 30
+# Beyond these, padding a log scale would underflow or overflow. Only a faulty runner gets there.
+_TINY, _HUGE = 1e-100, 1e100
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class Axis:
     def fit(self, values: Iterable[float], pixels: float = 400, margin: float = 0.04) -> "Scale":
         known = list(values) or [0]
         low, high = min(known), max(known)
-        log = low > 0 and (high > WIDE_SPAN * low if self.log is None else self.log)
+        loggable = low > _TINY and high < _HUGE
+        log = loggable and (high > WIDE_SPAN * low if self.log is None else self.log)
         if log:
             pad = max((high / low) ** margin, 1.03 if high > low else 1.5)
             return Scale(self, low / pad, high * pad, log, pixels)
