@@ -46,7 +46,10 @@ def _listed(value: Any) -> Any:
 
 
 _NO_FLAG = BeforeValidator(_refuse_flag)
-Word = Annotated[Text, BeforeValidator(_number_as_text)]
+Word = Annotated[Text, BeforeValidator(_number_as_text, json_schema_input_type=Text | int)]
+_ONE_OR_MORE = BeforeValidator(
+    _listed, json_schema_input_type=Annotated[list[Word], Field(max_length=32)] | Text
+)
 Factors = dict[str, JsonValue]
 
 
@@ -67,8 +70,8 @@ class ExperimentSpec(Request):
     seed: Annotated[int, Field(ge=0, lt=2**53), _NO_FLAG] | None = Field(
         None, description="Drawn at random if left out."
     )
-    targets: Annotated[list[Word], BeforeValidator(_listed)] = Field(
-        [], max_length=32, description="Pools to measure on. Defaults to the server's first pool."
+    targets: Annotated[list[Word], Field(max_length=32), _ONE_OR_MORE] = Field(
+        [], description="Pools to measure on. Defaults to the server's first pool."
     )
     labels: dict[Word, Word] = Field({}, max_length=32)
     spread: Annotated[str, _duration_between("0s", "7d")] = Field(

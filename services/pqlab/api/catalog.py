@@ -12,8 +12,12 @@ from .auth import VIEWER, Control
 router = APIRouter(tags=["catalog"], dependencies=[VIEWER])
 
 
-class _Yaml(Response):
-    media_type = "application/yaml"
+_YAML = "application/yaml"
+_EXPERIMENTS = {
+    "description": "A YAML document for each.",
+    "type": "array",
+    "items": {"$ref": "#/components/schemas/ExperimentSpec"},
+}
 
 
 @router.get("/catalog")
@@ -29,6 +33,10 @@ def list_workers(control: Control) -> list[WorkerEntry]:
         return workers.listed(session)
 
 
-@router.get("/presets/{name}", response_class=_Yaml)
+@router.get(
+    "/presets/{name}",
+    response_class=Response,
+    responses={200: {"content": {_YAML: {"schema": _EXPERIMENTS}}}},
+)
 def get_preset(name: str) -> Response:
-    return _Yaml(presets.text(name))
+    return Response(presets.text(name), media_type=_YAML)

@@ -133,22 +133,44 @@ def get_results(control: Control, experiment_id: str, afterwards: BackgroundTask
     return Response(document, media_type="application/json")
 
 
-class _JsonLines(Stream):
-    media_type = "application/x-ndjson"
+_JSON_LINES = "application/x-ndjson"
 
 
-@router.get("/{experiment_id}/samples", dependencies=[VIEWER, DOWNLOAD], response_class=_JsonLines)
+@router.get(
+    "/{experiment_id}/samples",
+    dependencies=[VIEWER, DOWNLOAD],
+    response_class=Stream,
+    responses={200: {"content": {_JSON_LINES: {}}}},
+)
 def get_samples(control: Control, experiment_id: str) -> Response:
     """The raw samples: one JSON line for each series of each block."""
     found = results.samples(control.database, control.experiment(experiment_id).id)
-    return _JsonLines(in_pieces(each.model_dump_json() + "\n" for each in found))
+    return Stream(
+        in_pieces(each.model_dump_json() + "\n" for each in found), media_type=_JSON_LINES
+    )
 
 
-class _EventStream(Stream):
-    media_type = "text/event-stream"
+_EVENT_STREAM = "text/event-stream"
+_EVENT = {
+    "description": "Each event.",
+    "type": "object",
+    "properties": {
+        "event": {"const": "progress"},
+        "data": {
+            "type": "string",
+            "contentMediaType": "application/json",
+            "contentSchema": {"$ref": "#/components/schemas/Experiment"},
+        },
+    },
+}
 
 
-@router.get("/{experiment_id}/events", dependencies=[VIEWER, EVENTS], response_class=_EventStream)
+@router.get(
+    "/{experiment_id}/events",
+    dependencies=[VIEWER, EVENTS],
+    response_class=Stream,
+    responses={200: {"content": {_EVENT_STREAM: {"schema": _EVENT}}}},
+)
 def follow(
     request: Request, control: Control, credentials: Credentials, experiment_id: str
 ) -> Response:
@@ -168,4 +190,5 @@ def follow(
                     f"event: progress\ndata: {state.model_dump_json()}\n\n" if changed else ":\n\n"
                 )
 
-    return _EventStream(lines(), headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return Stream(lines(), headers=headers, media_type=_EVENT_STREAM)

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import compile_path
 
 from pqlab.errors import BadInputError, ConflictError, GoneError, NotFoundError, TooManyError
 from pqlab.store.database import UNAVAILABLE, is_full
@@ -51,13 +52,24 @@ def as_bad_input(found: Iterable[tuple[Sequence[int | str], str]]) -> BadInputEr
     return BadInputError(first.field, first.message, *more)
 
 
+def _allowed(request: Request) -> dict[str, str]:
+    """Starlette would name the methods of only one of a path's routes."""
+    for template, operations in request.app.openapi()["paths"].items():
+        if compile_path(template)[0].match(request.scope["path"]):
+            return {"Allow": ", ".join(operations).upper()}
+    return {}
+
+
 async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = as_bad_input((each["loc"][1:], each["msg"]) for each in error.errors())
     if isinstance(error, BadInputError):
         return problem(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), error.mistakes)
     if isinstance(error, HTTPException):
-        return problem(error.status_code, error.detail, headers=error.headers)
+        headers = error.headers
+        if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            headers = _allowed(request) or headers
+        return problem(error.status_code, error.detail, headers=headers)
     if isinstance(error, TooManyError):
         return problem(HTTPStatus.TOO_MANY_REQUESTS, str(error), headers=RETRY)
     if isinstance(error, ClientDisconnect):
@@ -71,4 +83,6 @@ async def _answer(request: Request, error: Exception) -> Response:
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers=RETRY)
     if type(error) in _STATUSES:
         return problem(_STATUSES[type(error)], str(error))
-    return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in pqlab; the server's log has more")
+    # Uvicorn closes the connection after a fault, so the client must not use it again.
+    detail = "a fault in pqlab; the server's log has more"
+    return problem(HTTPStatus.INTERNAL_SERVER_ERROR, detail, headers={"Connection": "close"})

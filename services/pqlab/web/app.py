@@ -61,7 +61,10 @@ async def _explain(request: Request, error: Exception) -> Response:
         wanted = here(request) if request.method == "GET" else None
         return go(url("sign-in", next=wanted if wanted != url() else None))
     status, detail = _problem(request, error)
-    return page(request, "error.html", status, title=HTTPStatus(status).phrase, detail=detail)
+    answer = page(request, "error.html", status, title=HTTPStatus(status).phrase, detail=detail)
+    if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.INTERNAL_SERVER_ERROR):
+        answer.headers["Connection"] = "close"  # as in the API
+    return answer
 
 
 def _problem(request: Request, error: Exception) -> tuple[int, str]:
