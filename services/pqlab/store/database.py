@@ -49,6 +49,7 @@ class Database:
             # server is busiest.
             pool = {"pool_size": 15, "max_overflow": 0, "pool_use_lifo": True}
             self.engine = create_engine(self.url, pool_pre_ping=True, connect_args=limits, **pool)
+            event.listen(self.engine, "do_execute", _execute_in_binary)
         self._lease_seconds = settings.lease_seconds
         self._writer = self.engine.execution_options(writes=True)
         snapshot = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
@@ -153,6 +154,13 @@ def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _execute_in_binary(cursor: Any, statement: str, parameters: Any, context: Any) -> bool:
+    """Queries with the option `binary`. PostgreSQL would send their bytes in hexadecimal."""
+    if binary := bool(context and context.execution_options.get("binary")):
+        cursor.execute(statement, parameters, binary=True)
+    return binary
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:

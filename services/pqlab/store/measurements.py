@@ -100,6 +100,7 @@ def summaries(session: Session, of_rounds: Sequence[RoundRow], cases: int) -> It
         select(BlockRow.case_index, BlockRow.round, BlockRow.series, BlockRow.summaries)
         .where(or_(*wanted), BlockRow.case_index.between(bindparam("first"), bindparam("last")))
         .order_by(BlockRow.case_index, BlockRow.round)
+        .execution_options(binary=True)
     )
     step = SUMMARY_PAGE // len(of_rounds) + 1
     for first in range(0, cases, step):
