@@ -33,6 +33,9 @@ class ControlPlane:
         self._tasks = wiring.tasks(settings, database, self._events, is_server)
         self._takeovers_from = 0.0
         if is_server:
+            # Left to the first analysis, this import would hold up every other request.
+            import scipy.special  # noqa: F401
+
             self.note_outage()
 
     def note_outage(self) -> None:
@@ -86,9 +89,10 @@ class ControlPlane:
             raise BadInputError("pool", "a standing worker must name its pool")
         if pool in self.settings.pools:
             raise ConflictError(f"the server launches the workers of {pool}; choose another name")
-        self._keep_catalog(pool, request)
         with self.database.reading() as session:
+            known = _known(session, pool, request)
             candidates = experiments.claimable_jobs(session, pool, request.boards())
+        self._keep_catalog(pool, request, *known)
         tried: list[str] = []
         for _ in candidates:
             with self.database.writing() as session:
@@ -107,7 +111,8 @@ class ControlPlane:
         """For a launched worker, whose token names its job."""
         with self.database.reading() as session:
             pool = experiments.job(session, job_id).pool
-        self._keep_catalog(pool, request)
+            known = _known(session, pool, request)
+        self._keep_catalog(pool, request, *known)
         with self.database.writing() as session:
             lease = self._claim(session, job_id, request)
         return lease and self._announce(lease, request)
@@ -142,10 +147,9 @@ class ControlPlane:
         self._events.announce(lease.experiment_id)
         return lease
 
-    def _keep_catalog(self, pool: str, request: Claim) -> None:
-        with self.database.reading() as session:
-            pool_known = pools.is_current(session, pool, request.runners)
-            worker_known = workers.is_current(session, request)
+    def _keep_catalog(
+        self, pool: str, request: Claim, pool_known: bool, worker_known: bool
+    ) -> None:
         if pool_known and worker_known:
             return
         with self.database.writing() as session:
@@ -160,3 +164,8 @@ class ControlPlane:
         with suppress(QueueUnavailableError):
             self._tasks.enqueue("dispatch", experiment_id)
             self._tasks.enqueue("analyse", experiment_id)
+
+
+def _known(session: Session, pool: str, request: Claim) -> tuple[bool, bool]:
+    """Whether the store is up to date with the pool's runners, and with the worker."""
+    return pools.is_current(session, pool, request.runners), workers.is_current(session, request)
