@@ -3,6 +3,7 @@
 import statistics
 import threading
 import time
+from contextlib import ExitStack
 from http import HTTPStatus
 
 import numpy as np
@@ -80,12 +81,13 @@ def traffic(site, options):
     yield Figure(what, (filling.disk_bytes(lab) - empty) / samples, at_most=12)
     with lab.database.reading() as session:
         ids = session.scalars(select(ExperimentRow.id).where(ExperimentRow.rounds_done > 0)).all()
-    with site.serving(lab, tasks=True) as api:
+    with site.serving(lab, tasks=True) as api, ExitStack() as stack:
+        more = [stack.enter_context(site.serving(lab)) for _ in range(options.replicas - 1)]
         time.sleep(3)  # Celery is still starting
         for kind, seconds in _one_at_a_time(api).items():
             what = f"{kind}: time with ten times the experiments"
             yield Figure(what, seconds / before[kind], at_most=TENFOLD)
-        yield from _all_at_once(lab, api, ids, options)
+        yield from _all_at_once(lab, [api, *more], ids, options)
     pruned, seconds = timed(lambda: lab.control.prune(PruneRequest(older_than="0s")))
     yield Figure("seconds to prune it all", seconds)
     freed = pruned.store_bytes_before - pruned.store_bytes_after
@@ -93,21 +95,24 @@ def traffic(site, options):
     yield Figure("bytes freed for a byte of samples", freed / pruned.sample_bytes, at_least=0.9)
 
 
-def _all_at_once(lab, api, ids, options):
+def _all_at_once(lab, apis, ids, options):
     def rounds_stored():
         with lab.database.reading() as session:
             return session.scalar(select(func.count()).select_from(RoundRow))
 
     def cpu_seconds():
-        return sum(psutil.Process(api.process.pid).cpu_times()[:2])
+        return sum(sum(psutil.Process(api.process.pid).cpu_times()[:2]) for api in apis)
 
     rounds, cpu = rounds_stored(), cpu_seconds()
-    crowd = Traffic(api, ids, options.workers, options.readers, options.round_seconds)
+    crowd = Traffic(apis, ids, options.workers, options.readers, options.round_seconds)
+    psutil.cpu_percent()  # the next call covers the time since this one
     latencies, statuses = crowd.run(options.seconds)
+    busy = psutil.cpu_percent() / 100 * psutil.cpu_count()
     rounds, cpu = rounds_stored() - rounds, cpu_seconds() - cpu
     yield Figure("requests a second", statuses.total() / options.seconds)
     yield Figure("blocks stored a second", rounds * CASES / options.seconds)
     yield Figure("CPUs that the API used", cpu / options.seconds)
+    yield Figure("CPUs that were busy on the whole machine", busy)
     failed = sum(n for status, n in statuses.items() if status >= HTTPStatus.INTERNAL_SERVER_ERROR)
     yield Figure(f"5xx or unanswered, of {statuses.total():,}", failed, at_most=0)
     # A worker releases its job after the last round too, and is told that it has ended.

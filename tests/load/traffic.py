@@ -33,7 +33,8 @@ class TimeIsUpError(Exception):
 class Caller:
     def __init__(self, traffic, token, seed):
         self._traffic = traffic
-        self._http = HTTPConnection(urlsplit(traffic.api.url).netloc, timeout=60)
+        replica = traffic.apis[seed % len(traffic.apis)]
+        self._http = HTTPConnection(urlsplit(replica.url).netloc, timeout=60)
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.random = random.Random(seed)
         self.due = traffic.start
@@ -58,8 +59,8 @@ class Caller:
 
 
 class Traffic:
-    def __init__(self, api, old_ids, workers, readers, round_seconds):
-        self.api, self._old_ids, self._round_seconds = api, old_ids, round_seconds
+    def __init__(self, apis, old_ids, workers, readers, round_seconds):
+        self.apis, self._old_ids, self._round_seconds = apis, old_ids, round_seconds
         self._workers, self._readers = workers, readers
         self._spec = json.dumps(filling.kem(CASES, rounds=filling.ROUNDS)).encode()
         self._claim = claim_for()
@@ -74,10 +75,10 @@ class Traffic:
             *[("viewer", self._read)] * self._readers,
             ("submitter", self._submit),
         ]
-        tokens = [self.api.post("/tokens", role=role)["token"] for role, _ in roles]
+        tokens = [self.apis[0].post("/tokens", role=role)["token"] for role, _ in roles]
         # So that the workers are as busy at the start as later.
         backlog = range(round(BUSY * self._workers))
-        self._new_ids += [self.api.submit(**json.loads(self._spec)) for _ in backlog]
+        self._new_ids += [self.apis[0].submit(**json.loads(self._spec)) for _ in backlog]
         self._chunks = [_chunk(number) for number in range(filling.ROUNDS)]
         self.start = time.monotonic() + 1
         self.end = self.start + seconds
