@@ -57,7 +57,7 @@ class Api:
     def assert_each_round_once(self, experiment_id, rounds):
         results = self.results(experiment_id)
         assert results["status"] == "succeeded", results["failures"]
-        assert {result["n"] for result in results["results"]} == {rounds}
+        assert {result["n"] for result in results["results"] if result["unit"] != "B"} == {rounds}
         lines = self.http.get(f"/experiments/{experiment_id}/samples").text.splitlines()
         first, *_ = series = [json.loads(line) for line in lines]
         same = ("case", "metric", "part", "target")

@@ -63,7 +63,8 @@ def test_the_hybrid_signatures_have_the_studys_sizes_and_a_part_for_each_half(pq
 
 
 def assert_halves(results, hybrids, operations):
-    parts = {(r["case"]["algorithm"], r["metric"], r["part"]["half"]) for r in results if r["part"]}
+    halves = (r for r in results if "half" in r["part"])
+    parts = {(r["case"]["algorithm"], r["metric"], r["part"]["half"]) for r in halves}
     halves = ("classical", "post-quantum")
     assert parts == {(name, op, half) for name in hybrids for op in operations for half in halves}
 
