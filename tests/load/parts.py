@@ -3,7 +3,7 @@
 import statistics
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from http import HTTPStatus
 
 import numpy as np
@@ -37,15 +37,20 @@ def analysis(site, options):
     with site.serving(lab) as api:
 
         def seconds(experiment):
+            """On the clock, and of the servers' CPU."""
             with lab.database.writing() as session:
                 session.execute(delete(AnalysisRow))
-            return timed(lambda: _fetch(api, f"/experiments/{experiment}/results"))[1]
+            servers = [psutil.Process(api.process.pid), *site.postgresql.processes()]
+            before = _cpu_seconds(servers)
+            _, taken = timed(lambda: _fetch(api, f"/experiments/{experiment}/results"))
+            return taken, sum(n - before[pid] for pid, n in _cpu_seconds(servers).items())
 
         # After its first answer the API also makes the report, once.
         seconds(large), _until_idle(api)
-        times = [(seconds(small), seconds(large)) for _ in range(3)]
-    short, long = np.median(times, axis=0)
+        times = [(*seconds(small), *seconds(large)) for _ in range(3)]
+    short, _, long, cpu = np.median(times, axis=0)
     yield Figure(f"seconds to analyse and send {sizes[1]:,} cases of 30 rounds", long, at_most=2)
+    yield Figure("CPU seconds of the API and PostgreSQL meanwhile", cpu)
     yield Figure("analysis: time for ten times the cases", long / short, at_most=TENFOLD)
 
 
@@ -101,7 +106,7 @@ def _all_at_once(lab, apis, ids, options):
             return session.scalar(select(func.count()).select_from(RoundRow))
 
     def cpu_seconds():
-        return sum(sum(psutil.Process(api.process.pid).cpu_times()[:2]) for api in apis)
+        return sum(_cpu_seconds(psutil.Process(api.process.pid) for api in apis).values())
 
     rounds, cpu = rounds_stored(), cpu_seconds()
     crowd = Traffic(apis, ids, options.workers, options.readers, options.round_seconds)
@@ -143,6 +148,15 @@ def _one_at_a_time(api):
         for kind, (_, seconds) in outcomes.items():
             times[kind].append(seconds)
     return {kind: statistics.median(taken) for kind, taken in times.items()}
+
+
+def _cpu_seconds(processes):
+    """By id, of those that have not ended."""
+    found = {}
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found[process.pid] = sum(process.cpu_times()[:2])
+    return found
 
 
 def _until_idle(api):

@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack, closing, contextmanager
 
+import psutil
+
 from tests.support.cli import Pqlab
 from tests.support.lab import Lab
 from tests.support.server import Server
@@ -13,6 +15,9 @@ class DurablePostgreSQL(PostgreSQL):
 
     def command(self):
         return [word for word in super().command() if word != "-F"]
+
+    def processes(self):
+        return psutil.Process(self._process.pid).children()
 
 
 class Site:
