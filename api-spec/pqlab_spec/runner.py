@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from .common import MAX_SAMPLES_PER_BLOCK, Case, Level, Report, Request, Source, Text, Unit
 
 PROTOCOL = 1
+
+_SMALLEST = 1e-18
 
 # As `Text`, but checked without a call into Python: a round has tens of thousands of these.
 _Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=200)]
@@ -126,6 +128,14 @@ class Series(Request):
     values: list[Annotated[float, Field(ge=0, le=1e18)]] = Field(
         min_length=1, max_length=MAX_SAMPLES_PER_BLOCK
     )
+
+    @field_validator("values")
+    @classmethod
+    def _zero_the_tiny(cls, values: list[float]) -> list[float]:
+        """Nothing measures so little, and a ratio to it may overflow."""
+        if min(filter(None, values), default=1) >= _SMALLEST:
+            return values
+        return [value if value >= _SMALLEST else 0.0 for value in values]
 
     def key(self) -> tuple[str, tuple[tuple[str, str], ...], Unit, Source]:
         part = tuple(sorted(self.part.items())) if self.part else ()

@@ -205,7 +205,7 @@ def test_downloads_are_limited_and_one_that_is_not_read_loses_its_place(idle, mo
         path = f"/api/v1/experiments/{experiment}/{kind}"
         request, sent = call(api, "GET", path, token, send=stall_at_the_body)
         task = asyncio.create_task(request)
-        while not sent:
+        while len(sent) < 2:  # until it is sending its body
             await asyncio.sleep(0.001)
         return task, sent[0]["status"]
 

@@ -88,7 +88,8 @@ def test_metrics_count_requests_and_experiments(api):
     assert 'pqlab_experiments{status="queued"}' in metrics
 
 
-def test_the_most_extreme_samples_that_a_worker_may_upload_still_give_a_report(local_lab):
-    extremes = {"X25519": 5e-324, "ML-KEM-768": 1e17}
+@pytest.mark.parametrize("least", [5e-324, 2e-18])
+def test_the_most_extreme_samples_still_give_a_report(local_lab, least):
+    extremes = {"X25519": least, "ML-KEM-768": 1e17}
     experiment = stock(local_lab, lambda case: {"encaps": extremes[case["algorithm"]]}, **PAIR)
     assert stored.report(local_lab.database, [experiment]).figures()
