@@ -21,7 +21,7 @@ test: build
 	$(NATIVE) cargo test --release --locked --quiet
 	$(NATIVE) go test ./...
 	$(NATIVE) cpp test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
 
 test-cluster: build
 	tools/cluster/test.sh

@@ -12,6 +12,7 @@ if have micromamba; then
   attempt conda_env servers postgresql=18.6 redis-server=8.8.0
   attempt conda_env openssl openssl=3.6.5
   attempt conda_env helm kubernetes-helm=4.2.0
+  attempt conda_env argo argo-cli=4.0.4
 elif ! have redis-server || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
   attempt apt_install postgresql redis-server
 fi
@@ -20,9 +21,6 @@ fi
 have curl || attempt apt_install curl
 have valgrind || attempt apt_install valgrind
 have pdflatex || attempt apt_install texlive-latex-base texlive-latex-recommended
-
-# Only for `argo lint`, and it takes five minutes to compile, so a user's `make test` goes without.
-[ -z "${CI:-}" ] || attempt "$CHECKOUT/tools/cluster/build-argo.sh"
 
 # The test of a remote peer joins two network namespaces.
 if [ "$(uname)" = Linux ] && ! have ip; then

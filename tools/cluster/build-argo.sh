@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds Argo Workflows from its Go module, as a test fixture: no image registry is needed.
-# Leaves the three programs in $CACHE/bin and the manifests in $CACHE/argo/manifests.
+# Leaves the two programs in $CACHE/bin and the manifests in $CACHE/argo/manifests.
 set -euo pipefail
 source "$(dirname "$0")/../common.sh"
 
@@ -19,12 +19,9 @@ cp -r --no-preserve=mode "$(go env GOMODCACHE)/$module@$version" "$folder"
 cd "$folder"
 # Module archives drop symbolic links, which this file is upstream.
 cp workflow/executor/osspecific/signal_{darwin,linux}.go
-# The command line embeds a web interface that the module does not hold.
-mkdir -p ui/dist/app
-touch ui/dist/app/index.html
 
 # Unoptimised code compiles faster, and a fixture's speed does not matter.
 CGO_ENABLED=0 go build -gcflags 'all=-N -l -dwarf=false' -o "$CACHE/bin/" \
   -ldflags "-s -w -X $module.version=$version -X $module.gitTag=$version -X $module.gitTreeState=clean" \
-  ./cmd/workflow-controller ./cmd/argoexec ./cmd/argo
+  ./cmd/workflow-controller ./cmd/argoexec
 echo "$version" >.version
