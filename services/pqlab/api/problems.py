@@ -1,6 +1,5 @@
 """Every error as an RFC 9457 problem."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 from itertools import islice
@@ -8,28 +7,25 @@ from itertools import islice
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
-from pqlab.errors import BadInputError, ConflictError, GoneError, NotFoundError, TooManyError
-from pqlab.store.database import UNAVAILABLE, is_full
+from pqlab import statuses
+from pqlab.errors import BadInputError
 from pqlab_spec.common import Mistake, Problem, printable
 
 MEDIA_TYPE = "application/problem+json"
 RETRY = {"Retry-After": "5"}
 
-_STATUSES = {
-    NotFoundError: HTTPStatus.NOT_FOUND,
-    ConflictError: HTTPStatus.CONFLICT,
-    GoneError: HTTPStatus.GONE,
+_HEADERS: dict[int, dict[str, str]] = {
+    HTTPStatus.TOO_MANY_REQUESTS: RETRY,
+    HTTPStatus.SERVICE_UNAVAILABLE: RETRY,
+    # Uvicorn closes the connection after a fault, so the client must not use it again.
+    HTTPStatus.INTERNAL_SERVER_ERROR: {"Connection": "close"},
 }
-
-log = logging.getLogger(__name__)
 
 
 def install(app: FastAPI) -> None:
-    of_requests = (HTTPException, RequestValidationError, ClientDisconnect)
-    for kind in (*_STATUSES, *UNAVAILABLE, *of_requests, BadInputError, TooManyError, Exception):
+    for kind in (*statuses.EXPECTED, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _answer)
 
 
@@ -63,26 +59,11 @@ def _allowed(request: Request) -> dict[str, str]:
 async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = as_bad_input((each["loc"][1:], each["msg"]) for each in error.errors())
-    if isinstance(error, BadInputError):
-        return problem(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), error.mistakes)
     if isinstance(error, HTTPException):
         headers = error.headers
         if error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
             headers = _allowed(request) or headers
         return problem(error.status_code, error.detail, headers=headers)
-    if isinstance(error, TooManyError):
-        return problem(HTTPStatus.TOO_MANY_REQUESTS, str(error), headers=RETRY)
-    if isinstance(error, ClientDisconnect):
-        return problem(HTTPStatus.BAD_REQUEST, "the body was cut short")
-    if isinstance(error, UNAVAILABLE):
-        log.warning("the database is unavailable: %s", getattr(error, "orig", error))
-        request.app.state.control.note_outage()
-        detail = "the database is unavailable; try again shortly"
-        if is_full(error):
-            detail = "the database's disk is full; make room on it"
-        return problem(HTTPStatus.SERVICE_UNAVAILABLE, detail, headers=RETRY)
-    if type(error) in _STATUSES:
-        return problem(_STATUSES[type(error)], str(error))
-    # Uvicorn closes the connection after a fault, so the client must not use it again.
-    detail = "a fault in pqlab; the server's log has more"
-    return problem(HTTPStatus.INTERNAL_SERVER_ERROR, detail, headers={"Connection": "close"})
+    status, detail = statuses.explain(request, error)
+    mistakes = error.mistakes if isinstance(error, BadInputError) else ()
+    return problem(status, detail, mistakes, _HEADERS.get(status))

@@ -1,33 +1,21 @@
 """Putting the dashboard together, as an application of its own whose errors are pages."""
 
-import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
-from pqlab.errors import BadInputError, ConflictError, NotFoundError, TooManyError
+from pqlab import statuses
+from pqlab.errors import BadInputError
 from pqlab.reports import html
 from pqlab.scheduling.control import ControlPlane
-from pqlab.store.database import UNAVAILABLE
 
 from . import PREFIX, comparing, composing, decisions, experiments, headers, imports, pools, sign_in
 from .access import SIGNED_IN, SignedOutError
 from .documents import PACED, Shelf
 from .rendering import STATIC, go, here, page, url
-
-_STATUSES = {
-    BadInputError: HTTPStatus.UNPROCESSABLE_ENTITY,
-    NotFoundError: HTTPStatus.NOT_FOUND,
-    ConflictError: HTTPStatus.CONFLICT,
-    TooManyError: HTTPStatus.TOO_MANY_REQUESTS,
-    ClientDisconnect: HTTPStatus.BAD_REQUEST,
-}
-
-log = logging.getLogger(__name__)
 
 
 def install(api: FastAPI, control: ControlPlane) -> None:
@@ -39,7 +27,7 @@ def install(api: FastAPI, control: ControlPlane) -> None:
         pages.include_router(module.router, dependencies=[SIGNED_IN, PACED])
     pages.add_api_route("/static/report.css", _report_stylesheet)
     pages.mount("/static", StaticFiles(directory=STATIC))
-    expected = (*_STATUSES, *UNAVAILABLE, SignedOutError, HTTPException, RequestValidationError)
+    expected = (*statuses.EXPECTED, SignedOutError, HTTPException, RequestValidationError)
     for kind in (*expected, Exception):
         pages.add_exception_handler(kind, _explain)
     api.mount(PREFIX, pages)
@@ -74,10 +62,4 @@ def _problem(request: Request, error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         unknown_page = error.status_code == HTTPStatus.NOT_FOUND
         return error.status_code, "there is no page here" if unknown_page else error.detail
-    if isinstance(error, UNAVAILABLE):
-        log.warning("the database is unavailable: %s", getattr(error, "orig", error))
-        request.app.state.control.note_outage()
-        return HTTPStatus.SERVICE_UNAVAILABLE, "the database is unavailable; try again shortly"
-    if type(error) in _STATUSES:
-        return _STATUSES[type(error)], str(error)
-    return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in pqlab; the server's log has more"
+    return statuses.explain(request, error)
