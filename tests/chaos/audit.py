@@ -25,7 +25,9 @@ def endings(database):
         found = Results.model_validate_json(results.as_json(database, row.id))
         # The experiments are sound, so any failure is the faults' doing.
         yield from (f"{row.id} has a failure: {failure.reason}" for failure in found.failures)
-        counts = {row.rounds_done, *(result.n for result in found.results)}
+        # Memory is measured only in each worker's first rounds.
+        every_round = (each for each in found.results if each.metric not in ("stack", "heap"))
+        counts = {row.rounds_done, *(result.n for result in every_round)}
         if not found.failures and counts != {row.spec["rounds"]}:
             yield f"{row.id} counts {sorted(counts)} rounds, not {row.spec['rounds']}"
 

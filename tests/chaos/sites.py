@@ -160,13 +160,13 @@ class Cluster(Site):
         self.add("beat", "tasks", "beat")
 
     def back_up(self):
-        return manual.follow(self.pqlab, "pg_dump", program("pg_dump"))
+        return manual.follow(self.pqlab, "--file pqlab.dump", program("pg_dump"))
 
     def restore(self):
         self._use_new_database()
         for daemon in self.daemons:
             daemon.use(PQLAB_DATABASE_URL=self.pqlab.environment["PQLAB_DATABASE_URL"])
-        return manual.follow(self.pqlab, "pg_restore", program("pg_restore"))
+        return manual.follow(self.pqlab, "pg_restore --no-owner", program("pg_restore"))
 
     def _use_new_database(self):
         until(self.postgresql.answers, "PostgreSQL")

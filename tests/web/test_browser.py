@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.cli import Pqlab, until
+from tests.support.cli import Pqlab
 from tests.support.tools import missing, program
 from tools.native.cache import cache_root
 
@@ -64,11 +64,10 @@ class Browsing:
 def browsing(tmp_path):
     """At the link that a new server prints."""
     with closing(Pqlab(tmp_path)) as pqlab, sync_playwright() as playwright:
-        log = tmp_path / "serve.log"
-        with log.open("w") as stream:
-            pqlab.start("serve", "--port", 0, stderr=stream)
+        with (tmp_path / "serve.log").open("w") as log:
+            server = pqlab.start("serve", "--port", 0, stderr=log)
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=[NO_NAMES])
-        link = until(lambda: re.search(r"dashboard: ((\S+)/ui/\S+)\n", log.read_text()), "the link")
+        link = re.fullmatch(r"sign in with ((\S+)/ui/\S+)\n", server.stdout.readline())
         made = Browsing(browser.new_context().new_page(), link[2])
         made.pqlab = pqlab
         made.page.goto(link[1])
