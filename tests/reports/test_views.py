@@ -63,6 +63,13 @@ def test_a_lead_within_the_intervals_is_not_passed_off_as_clear():
     assert "though its interval overlaps that of Kyber512" in made.findings[0]
 
 
+def test_equal_sizes_have_no_winner():
+    twins = [*kem("ML-KEM-512", 1000, 800), *kem("Kyber512", 2000, 800)]
+    assert "all have the same size" in report("kem", twins).findings[0]
+    larger = kem("HQC-128", 3000, 900)
+    assert "(1,600 B), level with Kyber512" in report("kem", [*twins, *larger]).findings[0]
+
+
 def test_a_broken_algorithm_is_marked_wherever_it_appears():
     made = report("kem", FIELD)
     assert made.findings[-1].startswith("Broken")

@@ -214,7 +214,7 @@ def _against_baseline(frame: Frame, metric: str, units: Sequence[Unit]) -> Itera
     for each in compared[:3]:
         source = "" if each.source == "measured" else f" ({each.source})"
         yield (
-            f"Against {figures.baseline_name(frame, each)}, {name(each.case)} takes "
+            f"Against {figures.baseline_name(frame, each)}: {name(each.case)} takes "
             f"{wording.verdict(each, f'the {_measure(each.unit)}')}{source}."
         )
 

@@ -45,7 +45,7 @@ def view(frame: Frame) -> View:
 
     order = f"Ordered by {field.kind.work}."
     findings = [
-        *_against_baseline(field),
+        *_against_baseline(field, cases),
         *tradeoffs.findings(field),
         *_tail(field),
         *_memory(field),
@@ -67,12 +67,12 @@ def view(frame: Frame) -> View:
     return View(findings, sections)
 
 
-def _against_baseline(field: Field) -> Iterator[str]:
-    """Of a large field, only the standardised post-quantum algorithms."""
+def _against_baseline(field: Field, fastest_first: Sequence[Case]) -> Iterator[str]:
+    """Of a large field, only the fastest of the standardised post-quantum algorithms."""
     frame, kind = field.frame, field.kind
     timed = {
         field.name(case): (case, found)
-        for case in frame.cases
+        for case in fastest_first
         if (
             found := [
                 c
@@ -93,7 +93,7 @@ def _against_baseline(field: Field) -> Iterator[str]:
             for number, each in enumerate(comparisons)
         )
         baseline = figures.baseline_name(frame, comparisons[0])
-        sentence = f"Against {baseline}, {field.ranked_name(case)} takes {times}"
+        sentence = f"Against {baseline}: {field.ranked_name(case)} takes {times}"
         ours, theirs = field.sent(case), field.sent(comparisons[0].baseline)
         if ours and theirs and ours.value != theirs.value:
             sent = (wording.amount(each.value, "B") for each in (ours, theirs))

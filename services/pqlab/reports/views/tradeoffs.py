@@ -69,8 +69,13 @@ def findings(field: Field) -> Iterator[str]:
         time = f"the least time for {kind.work} ({wording.amount(fastest.y.value, 'ns')})"
         if rivals := [p.y.label for p in points if p is not fastest and _overlap(p.y, fastest.y)]:
             time += f", though its interval overlaps that of {wording.listing(rivals, 3)}"
-        size = f"the smallest {kind.sent} ({wording.amount(smallest.x.value, 'B')})"
         second = "it also has" if smallest is fastest else f"{smallest.y.label} has"
+        size = f"the smallest {kind.sent} ({wording.amount(smallest.x.value, 'B')})"
+        equals = [p.y.label for p in points if p is not smallest and p.x.value == smallest.x.value]
+        if len(equals) == len(points) - 1:
+            second, size = "all have", size.replace("smallest", "same size of")
+        elif equals:
+            size += f", level with {wording.listing(equals, 3)}"
         between = wording.listing((point.y.label for point in best[1:-1]), 4)
         yield (
             f"Among the post-quantum algorithms of {group.name}, {fastest.y.label} takes {time}; "
