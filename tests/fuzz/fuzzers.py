@@ -73,6 +73,7 @@ def chain_go(folder, seconds):
     """Runs in a copy, where Go leaves any input at fault."""
     for name in ("go.mod", "go.sum"):
         shutil.copy(RUNNER_SOURCES / name, folder)
+    shutil.copytree(RUNNER_SOURCES / "harness-go", folder / "harness-go")
     shutil.copytree(RUNNER_SOURCES / "chain-go", folder, dirs_exist_ok=True)
     command = ["go", "-C", folder, "test", "-run=^$", "-fuzz=.", f"-fuzztime={seconds}s"]
     # Shortening each input that is found would take most of the time.

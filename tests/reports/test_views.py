@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import pytest
+from rich.console import Console
 
 from pqlab.reports import compose, terminal
 from pqlab.reports.charts import drawing, labels, plots, theme
@@ -263,3 +264,13 @@ def test_a_broken_algorithm_is_not_among_the_leaders():
     leaders = [each.alt for each in made.figures() if "the leaders" in each.title]
     assert leaders
     assert "SIKE" not in " ".join(leaders)
+
+
+@pytest.mark.parametrize(("source", "shown"), [("measured", False), ("imported", True)])
+def test_a_terminal_gives_peak_memory_without_its_parts_unless_it_was_imported(source, shown):
+    levels = case("kem", algorithm="ML-KEM-512")
+    part = result(levels, "stack", 900, "B", part={"operation": "keygen"}, source=source)
+    console = Console(width=100, record=True)
+    console.print(*terminal.render(experiment("kem", [result(levels, "stack", 990, "B"), part])))
+    text = console.export_text()
+    assert ("990 B" in text, "900 B" in text) == (True, shown)

@@ -82,10 +82,11 @@ def _runners() -> Iterator[Finding]:
             continue
         working.add(description.name)
         workloads = ", ".join(dict.fromkeys(offer.workload for offer in description.offers))
-        yield Finding("ok", f"runner {description.name}: {workloads}")
+        yield Finding("ok", f"runner {description.name}: {workloads or 'it offers nothing here'}")
     for name, tools in runners.SHIPPED.items():
         if name not in working:
-            yield Finding("missing", f"runner {name}: install {tools}, then install pqlab again")
+            remedy = f"in a checkout, run `make build`; else install {tools}, and pqlab again"
+            yield Finding("missing", f"runner {name}: {remedy}")
 
 
 def _boards() -> Iterator[Finding]:

@@ -52,7 +52,7 @@ def render(results: Results) -> Iterator[RenderableType]:
     yield Text.assemble((results.name, "bold"), heading)
     yield from _findings(results)
     by_place = defaultdict(list)
-    for result in results.results:
+    for result in filter(_is_shown, results.results):
         by_place[result.target, result.testbed].append(result)
     marks = _Marks()
     compared = comparisons_by_result(results)
@@ -70,6 +70,12 @@ def render(results: Results) -> Iterator[RenderableType]:
     for failure in results.failures:
         subject = name(failure.case) if failure.case else "A job"
         yield Text(f"{subject} failed on {failure.target}: {failure.reason}", "red")
+
+
+def _is_shown(result: Result) -> bool:
+    """Each operation's memory would double a table's length, and the peak stands for them."""
+    is_memory = result.metric in ("stack", "heap") and "operation" in result.part
+    return not is_memory or result.source == "imported"  # a file may give no peak
 
 
 def _findings(results: Results) -> Iterator[RenderableType]:
