@@ -2,12 +2,13 @@
 
 import json
 import math
+from contextlib import suppress
 
 import pytest
 
 from pqlab.errors import BadInputError
 from tests.support import invented
-from tests.support.imports import OPENSSL, one, results
+from tests.support.imports import FILES, OPENSSL, one, results
 
 CASE = invented.case("kem", algorithm="ML-KEM-768")
 RESULT = invented.result(CASE, "encaps", 100.0).model_dump()
@@ -41,3 +42,12 @@ def test_half_a_surrogate_pair_is_refused_in_results_and_in_samples():
     for document in (EXPORT | {"name": "\ud800"}, SAMPLES | {"testbed": "\ud800"}):
         with pytest.raises(BadInputError, match="not valid Unicode"):
             results(json.dumps(document))
+
+
+@pytest.mark.parametrize("stray", ["|", "||", "| |", ",", ";", ":", "+", '""'])
+@pytest.mark.parametrize("format", FILES)
+def test_a_line_of_separators_alone_is_passed_over_or_refused(format, stray):
+    lines, clean = FILES[format].split("\n"), results(FILES[format])
+    for position in range(len(lines)):
+        with suppress(BadInputError):
+            assert results("\n".join([*lines[:position], stray, *lines[position:]])) == clean

@@ -136,8 +136,8 @@ def _table_line(run: _Run, line: str, number: int, is_last: bool) -> None:
     cells = [cell.strip() for cell in line.removeprefix("|").split("|")]
     if line.startswith("|") and not cells[-1]:
         cells.pop()
-    if is_last and run.date:
-        return  # truncated, which `read` says
+    if not cells or (is_last and run.date):
+        return  # a lone bar; or truncated, which `read` says
     if cells[0] == "Operation":
         run.columns = _Columns(cells, number)
     elif run.columns is None or not cells[0].strip("-: "):
