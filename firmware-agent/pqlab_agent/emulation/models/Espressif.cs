@@ -157,7 +157,8 @@ namespace Antmicro.Renode.Peripherals.Pqlab
             var micros = Math.Max(alarm - Now, 1);
             var boot = boots;
             slept += micros;
-            machine.ScheduleAction(TimeInterval.FromMicroseconds((ulong)micros), _ => RaiseAlarm(boot == boots));
+            // An alarm set before a reset must neither raise the line nor lower a newer alarm's.
+            machine.ScheduleAction(TimeInterval.FromMicroseconds((ulong)micros), _ => { if(boot == boots) RaiseAlarm(true); });
         }
 
         private void RaiseAlarm(bool raised)
