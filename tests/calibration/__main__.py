@@ -1,6 +1,6 @@
 """`make calibrate`: how often pqlab's verdicts and intervals are right, on this machine's timings.
 
-It takes about 25 minutes; leave the machine alone. Arguments narrow it: `quiet` or `load`, and a
+It takes about 45 minutes; leave the machine alone. Arguments narrow it: `quiet` or `load`, and a
 number of experiments other than 100.
 """
 
