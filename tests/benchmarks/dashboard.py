@@ -56,7 +56,7 @@ def page_times(server, small, study):
     visit = Visit(server.url, server.token)
     tabs = ("", "/results", "/history", "/setup")
     put_off = {
-        "the chain study's report": f"experiments/{study}",
+        "the chain study's report, kept since its run": f"experiments/{study}",
         "the chain study's table of results": f"experiments/{study}/results?metric=total&q=go",
         "a comparison": f"compare?a={small}&b={0:012}",
         "an algorithm's page": "algorithms/ML-KEM-768",
@@ -76,7 +76,7 @@ def page_times(server, small, study):
         waiting = re.search(r'data-pending="/ui/(.*?)"', visit.get(path).text)[1]
         _, seconds = timed(lambda path=waiting: visit.get(path.replace("&amp;", "&")))
         target = 3 if path == f"experiments/{study}" else math.inf
-        yield Figure(f"making {what}, seconds", seconds, at_most=target)
+        yield Figure(f"the content of {what}, seconds", seconds, at_most=target)
     yield slowest(visit, "same pages, with their content", put_off.values())
 
 
