@@ -137,12 +137,12 @@ func (b *bench) publicKey(keys *pair) (any, error) {
 
 func (b *bench) timeKeygen(out *recorder) error {
 	keys := &pair{}
-	watch := begin()
+	out.watch.start()
 	secret, public, err := b.generate()
 	if err == nil && !b.asObjects() {
 		keys.secretBytes, err = b.encodeSecret(secret)
 	}
-	out.time("keygen", watch.elapsed())
+	out.time("keygen", out.watch.stop())
 	keys.publicBytes = public
 	if err == nil && b.asObjects() {
 		keys.secret = secret
@@ -178,12 +178,12 @@ func (b *bench) useOnce(keys *pair) error {
 
 func (b *bench) timeEncaps(out *recorder) error {
 	made := output{keys: b.keys.turn()}
-	watch := begin()
+	out.watch.start()
 	public, err := b.publicKey(made.keys)
 	if err == nil {
 		made.sent, made.with, err = b.encapsulate(public)
 	}
-	out.time("encaps", watch.elapsed())
+	out.time("encaps", out.watch.stop())
 	b.outputs.push(made)
 	return err
 }
@@ -191,12 +191,12 @@ func (b *bench) timeEncaps(out *recorder) error {
 func (b *bench) timeDecaps(out *recorder) error {
 	var shared []byte
 	given := b.outputs.turn()
-	watch := begin()
+	out.watch.start()
 	secret, err := b.secretKey(given.keys)
 	if err == nil {
 		shared, err = b.decapsulate(secret, given.sent)
 	}
-	out.time("decaps", watch.elapsed())
+	out.time("decaps", out.watch.stop())
 	out.check("shared secrets agree", bytes.Equal(shared, given.with))
 	return err
 }
@@ -204,22 +204,22 @@ func (b *bench) timeDecaps(out *recorder) error {
 func (b *bench) timeSign(out *recorder) error {
 	made := output{keys: b.keys.turn(), with: make([]byte, b.factors.MessageSize)}
 	b.messages.Read(made.with)
-	watch := begin()
+	out.watch.start()
 	secret, err := b.secretKey(made.keys)
 	if err == nil {
 		made.sent, err = b.sign(secret, made.with)
 	}
-	out.time("sign", watch.elapsed())
+	out.time("sign", out.watch.stop())
 	b.outputs.push(made)
 	return err
 }
 
 func (b *bench) timeVerify(out *recorder) error {
 	given := b.outputs.turn()
-	watch := begin()
+	out.watch.start()
 	public, err := b.publicKey(given.keys)
 	valid := err == nil && b.verify(public, given.with, given.sent)
-	out.time("verify", watch.elapsed())
+	out.time("verify", out.watch.stop())
 	out.check("signatures verify", valid)
 	return err
 }

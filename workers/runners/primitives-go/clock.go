@@ -6,13 +6,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Shorter absences are interrupts, or the two clocks' disagreement.
-const leastAbsence = 50 * time.Microsecond
+// Reading the CPU clock slows Go's next call by some microseconds, so quick calls share a reading,
+// and only an absence at least this long is noticed. Another program's turn is longer.
+const leastAbsence = time.Millisecond
 
-// A stopwatch leaves out the time for which another program had the CPU, as the Rust runners' does.
+// A stopwatch times one slice's calls, leaving out the turns of other programs on its CPU.
 type stopwatch struct {
-	cpu  time.Duration
-	wall time.Time
+	cpu           time.Duration // the latest reading
+	read, started time.Time
+	quickest      time.Duration
 }
 
 // Some sandboxes count CPU time in ticks, and would make a short call look free.
@@ -28,16 +30,36 @@ var cpuClockIsFine = func() bool {
 	return true
 }()
 
-func begin() stopwatch { return stopwatch{processCPU(), time.Now()} }
+func (s *stopwatch) start() {
+	if s.started = time.Now(); s.started.Sub(s.read) > leastAbsence {
+		s.cpu = processCPU()
+		s.read = time.Now()
+		s.started = s.read
+	}
+}
 
-func (s stopwatch) elapsed() time.Duration {
-	elapsed := time.Since(s.wall)
+func (s *stopwatch) stop() time.Duration {
+	elapsed := time.Since(s.started)
 	if cpuClockIsFine && elapsed > leastAbsence {
-		if onCPU := processCPU() - s.cpu; elapsed-onCPU >= leastAbsence {
-			return onCPU
-		}
+		elapsed = s.withoutAbsence(elapsed, processCPU())
+	}
+	if s.quickest == 0 || elapsed < s.quickest {
+		s.quickest = elapsed
 	}
 	return elapsed
+}
+
+func (s *stopwatch) withoutAbsence(elapsed, cpu time.Duration) time.Duration {
+	earlier := s.started.Sub(s.read)
+	onCPU := cpu - s.cpu - earlier
+	if elapsed-onCPU < leastAbsence {
+		return elapsed
+	}
+	if earlier > 0 {
+		// The earlier calls may have had short absences, which must not make this one look fast.
+		return max(onCPU, s.quickest)
+	}
+	return onCPU
 }
 
 func processCPU() time.Duration {

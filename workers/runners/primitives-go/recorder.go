@@ -17,6 +17,7 @@ type recorder struct {
 	series    []series
 	held      map[string]bool // whether a check has held every time
 	warmingUp bool
+	watch     stopwatch
 }
 
 func (r *recorder) record(metric, unit string, value int) {
