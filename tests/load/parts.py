@@ -112,13 +112,14 @@ def _all_at_once(lab, apis, ids, options):
     crowd = Traffic(apis, ids, options.workers, options.readers, options.round_seconds)
     psutil.cpu_times_percent()  # the next call covers the time since this one
     latencies, statuses = crowd.run(options.seconds)
-    shares, cpus = psutil.cpu_times_percent(), psutil.cpu_count() / 100
+    percent = psutil.cpu_times_percent()
+    busy, withheld = percent.user + percent.system, getattr(percent, "steal", 0)
     rounds, cpu = rounds_stored() - rounds, cpu_seconds() - cpu
     yield Figure("requests a second", statuses.total() / options.seconds)
     yield Figure("blocks stored a second", rounds * CASES / options.seconds)
     yield Figure("CPUs that the API used", cpu / options.seconds)
-    yield Figure("CPUs that were busy on the whole machine", (shares.user + shares.system) * cpus)
-    yield Figure("CPUs that the hypervisor withheld", getattr(shares, "steal", 0) * cpus)
+    yield Figure("CPUs that were busy on the whole machine", busy / 100 * psutil.cpu_count())
+    yield Figure("CPUs that the hypervisor withheld", withheld / 100 * psutil.cpu_count())
     failed = sum(n for status, n in statuses.items() if status >= HTTPStatus.INTERNAL_SERVER_ERROR)
     yield Figure(f"5xx or unanswered, of {statuses.total():,}", failed, at_most=0)
     # A worker releases its job after the last round too, and is told that it has ended.
