@@ -38,7 +38,8 @@ class Result(Quantity):
     exact: bool = Field(description="A constant, such as a key's size.")
     n: int = Field(description="Rounds.")
     samples: int | None = Field(description="Null if an imported file does not say.")
-    ci: Interval | None = Field(description="95%, of the statistic, within this run.")
+    ci: Interval | None = Field(description="95%, of the statistic's long-run value.")
+    mean_ci: Interval | None = Field(None, description="The same for the mean.")
     median: float | None
     mean: float | None
     sd: float | None
@@ -113,6 +114,7 @@ class Results(BaseModel):
     status: Status
     seed: int
     statistics: Statistics = "pqlab"
+    analysis: int = Field(1, ge=1, description="The version of the analysis that made the figures.")
     results: list[Result]
     comparisons: list[Comparison]
     failures: list[Failure]

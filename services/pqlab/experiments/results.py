@@ -19,7 +19,6 @@ from pqlab.store.packing import SeriesKey
 from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec.common import Statistic
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Conditions
 from pqlab_spec.results import Failure, Provenance, Results, Samples
@@ -187,7 +186,6 @@ def _series(
     subjects: dict[tuple[Place, int], Subject],
 ) -> Iterator[Observed]:
     workload = WORKLOADS[planned.spec.workload]
-    by_mean = workload.compared_by_mean(planned.cases)
     position = {metric.name: number for number, metric in enumerate(workload.metrics)}
     metric_of = cache(workload.metric)
     for place, index, of_case in _by_case(session, rounds, len(planned.cases)):
@@ -196,8 +194,7 @@ def _series(
         series = _by_key(of_case)
         for key in sorted(series, key=lambda k: (position.get(k.metric, len(position)), k)):
             metric = metric_of(key.metric, key.unit)
-            statistic: Statistic = "mean" if metric.name in by_mean else metric.statistic
-            yield Observed(subject, key, metric, statistic, *series[key])
+            yield Observed(subject, key, metric, metric.statistic_of(subject.case), *series[key])
 
 
 def _by_case(

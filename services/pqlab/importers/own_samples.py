@@ -100,7 +100,7 @@ def _series(found: _Experiment) -> Iterator[Observed]:
     index = {levels: number for number, levels in enumerate(cases)}
     try:
         whole = [workload.resolve(case) for case in cases.values()]
-        by_mean = workload.compared_by_mean(whole)
+        statistics = [{m.name: m.statistic_of(case) for m in workload.metrics} for case in whole]
         warnings = [workload.warnings(case) for case in whole]
     except (KeyError, TypeError, ValueError):
         raise source.at(found.last_line, f"these are not cases of {workload.name}") from None
@@ -116,5 +116,5 @@ def _series(found: _Experiment) -> Iterator[Observed]:
             place, index[levels], cases[levels], Details(), warnings[index[levels]], []
         )
         metric = workload.metric(key.metric, key.unit)
-        statistic = "mean" if metric.name in by_mean else metric.statistic
+        statistic = statistics[index[levels]].get(metric.name, metric.statistic)
         yield Observed(subject, key, metric, statistic, [*rounds], np.array([*rounds.values()]))

@@ -27,12 +27,17 @@ class Metric:
     help: str
     statistic: Statistic = "median"
     better: Literal["lower", "higher"] = "lower"
-    # One such case makes a whole experiment use the mean, so that its figures stay comparable.
+    # The slow samples of such a case are real cost, so its figure is their mean.
     long_tailed: Callable[[Case], bool] = lambda case: False
     # Tables also show how many of these fit in a second.
     as_rate: bool = False
     # Though no timing, it differs between samples, so one alone is not exact.
     varies: bool = False
+    # A time that one thread spends computing and nothing else. It is also given in core cycles.
+    in_cycles: bool = False
+
+    def statistic_of(self, case: Case) -> Statistic:
+        return "mean" if self.long_tailed(case) else self.statistic
 
 
 @dataclass(frozen=True)
@@ -73,10 +78,6 @@ class Workload:
     def metric(self, name: str, unit: Unit) -> Metric:
         """A user's runner may give metrics of its own, which get the defaults."""
         return next((m for m in self.metrics if m.name == name), None) or Metric(name, unit, "")
-
-    def compared_by_mean(self, cases: list[Case]) -> set[str]:
-        """The metrics that have a long tail in some of these cases."""
-        return {metric.name for metric in self.metrics if any(map(metric.long_tailed, cases))}
 
     def resolve(self, explicit: Case, offers: Sequence[Offer] = ()) -> Case:
         """Fills in defaults, and nulls the factors that do not apply. Without offers, the

@@ -52,7 +52,7 @@ def _timing(operation: str, help: str) -> Metric:
     def long_tailed(case: Case) -> bool:
         return is_long_tailed(operation, str(case["algorithm"]))
 
-    return Metric(operation, "ns", help, long_tailed=long_tailed, as_rate=True)
+    return Metric(operation, "ns", help, long_tailed=long_tailed, as_rate=True, in_cycles=True)
 
 
 def _steps(*operations: str) -> Callable[[Case], list[Step]]:
