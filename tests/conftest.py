@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 
 import pytest
@@ -8,6 +9,9 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.cli import Pqlab  # noqa: E402
 from tests.support.lab import Lab  # noqa: E402
 from tests.support.services import PostgreSQL, Redis  # noqa: E402
+
+# Tests share the machine with one another, so a free core may never come.
+os.environ["PQLAB_WAIT_SECONDS"] = "0"
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")

@@ -34,7 +34,7 @@ git ls-files -z 'firmware-agent/*.[ch]' | xargs -0 clang-format --dry-run --Werr
 python -m tools.native firmware lint
 
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
-git ls-files -z 'tests/*.c' 'workers/runners/retired/*.[ch]' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
+git ls-files -z 'tests/*.c' 'workers/probe/*.c' 'workers/runners/retired/*.[ch]' | xargs -0 clang-format --style='{BasedOnStyle: Google, ColumnLimit: 100}' --dry-run --Werror
 for example in charts/pqlab/examples/*.yaml; do
   helm lint --strict --quiet charts/pqlab --values "$example" --set argo.checkCRDs=false
 done

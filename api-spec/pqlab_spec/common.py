@@ -13,6 +13,8 @@ Level = StrictBool | StrictInt | float | str | None
 Case = dict[str, Level]
 
 Unit = Literal["ns", "B", "J", "W", "cycles", "ticks", "instructions", "count", "ratio", "1/s"]
+# What a busy core changes.
+TIMING_UNITS = ("ns", "cycles", "ticks", "1/s")
 Source = Literal["measured", "emulated", "modelled", "imported", "published"]
 Statistic = Literal["median", "mean"]
 

@@ -3,15 +3,25 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, FailFast, Field
+from pydantic import BaseModel, FailFast, Field, model_validator
 
-from .common import MAX_CASES, Case, PoolName, Report, Request
-from .runner import Board, Description, Details, Series
+from .common import MAX_CASES, MAX_SAMPLES_PER_BLOCK, Case, PoolName, Report, Request
+from .runner import Board, Description, Details, Sample, Series
+
+# A slice is undisturbed if both of its sharing probes are this near the floor, and its clock
+# probes this near each other.
+SHARING_TOLERANCE = 0.03
+CLOCK_TOLERANCE = 0.02
+# A figure is the undisturbed cost if this many rounds have undisturbed slices, or all do.
+MIN_UNDISTURBED_ROUNDS = 5
+# A block holds at most this many times the samples that were planned for it.
+MAX_TAKES = 4
 
 JobStatus = Literal["queued", "running", "finished", "failed", "cancelled"]
 CaseIndex = Annotated[int, Field(ge=0, lt=MAX_CASES)]
+Probed = Annotated[float, Field(ge=1e-9, le=1e9)]
 Fence = Annotated[int, Field(ge=1, lt=2**31)]
 # A list that may be long: noting a mistake in each item would take far more memory than the body.
 _Item = TypeVar("_Item")
@@ -62,6 +72,7 @@ class Operation(BaseModel):
     extra: bool = Field(
         False, description="One sample in each of a job's first rounds, if the runner has it."
     )
+    one_core: bool = Field(True, description="It only computes, so one core's probes vouch for it.")
 
 
 class LeasedCase(BaseModel):
@@ -80,6 +91,9 @@ class Lease(BaseModel):
     seed: int
     rounds: list[int] = Field(description="Those still missing.")
     round_interval_seconds: float
+    first_round_in_seconds: float = Field(0, description="What is left of that interval.")
+    wait_seconds: float = Field(0, description="How long the job may wait for a free core.")
+    floor: float | None = Field(None, description="Of the sharing probe, in the testbed's history.")
     turn_seconds: float = Field(30, description="After this long, let waiting jobs go first.")
     cases: list[LeasedCase]
     boards: list[Board] = Field([], description="Those of the claim that the job runs on.")
@@ -89,6 +103,10 @@ class Holder(Request):
     """Names the lease in a heartbeat or a release."""
 
     fence: Fence
+
+
+class Heartbeat(Holder):
+    waits_for_core: bool = False
 
 
 class Turn(BaseModel):
@@ -104,9 +122,42 @@ class Conditions(Request):
     other_load: float | None = Field(None, description="Other processes, over all CPUs.")
 
 
+class CoreState(Request):
+    """What the probes showed in a round, before any slice was taken again."""
+
+    floor: Probed | None = Field(description="As this job has found it, by its own readings.")
+    ghz: Probed
+    sharing: Probed
+    seconds_waited: float = Field(ge=0, le=1e9, description="For a free core.")
+
+
+class ProbedSlice(Request):
+    """One slice's share of a series, and what the probes around it read."""
+
+    samples: int = Field(ge=1, le=MAX_SAMPLES_PER_BLOCK)
+    disturbed: bool | None = Field(description="Null if it is too long, or used other cores too.")
+    ghz: Probed
+    sharing: Probed = Field(description="Cycles for each of many independent additions.")
+    preempted: float = Field(0, ge=0, le=1, description="The share that other programs took.")
+
+
+class BlockSeries(Series):
+    """All samples of a series in one block, in the order in which they were taken."""
+
+    values: list[Sample] = Field(min_length=1, max_length=MAX_TAKES * MAX_SAMPLES_PER_BLOCK)
+    slices: Many[ProbedSlice] = Field([], description="Empty unless it is a timing with probes.")
+    floor: Probed | None = Field(None, description="What `sharing` reads on a free core.")
+
+    @model_validator(mode="after")
+    def _slices_fit(self) -> Self:
+        if self.slices and sum(each.samples for each in self.slices) != len(self.values):
+            raise ValueError("its slices do not add up to its values")
+        return self
+
+
 class Block(Request):
     case: CaseIndex
-    series: Many[Series] = Field(min_length=1)
+    series: Many[BlockSeries] = Field(min_length=1)
 
 
 class CaseNote(Request):
@@ -118,6 +169,7 @@ class CaseNote(Request):
 class RoundEnd(Request):
     blocks: int = Field(description="In all chunks of the round together.")
     conditions: Conditions
+    core: CoreState | None = None
     notes: Many[CaseNote]
 
 

@@ -6,11 +6,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from .common import Case, Source, Statistic, Unit
 from .experiment import Skipped, Statistics, Status
-from .jobs import Host
-from .runner import Details, Series
+from .jobs import BlockSeries, Host
+from .runner import Details
 
 Verdict = Literal["same", "lower", "higher", "inconclusive"]
 Interval = tuple[float, float]
+
+# Raised whenever stored samples would give other figures. CHANGELOG.md says how they differ.
+ANALYSIS = 2
 
 
 class Doubt(BaseModel):
@@ -46,6 +49,14 @@ class Result(Quantity):
     q1: float | None
     q3: float | None
     p95: float | None
+    # The rest of these concern timings on a host.
+    basis: Literal["undisturbed", "all_slices"] | None = Field(
+        None, description="The slices that the figures above rest on. `n` and `samples` count all."
+    )
+    all_slices: float | None = Field(None, description="The statistic, disturbed slices included.")
+    undisturbed_share: float | None = Field(None, description="Of the samples, if probes can tell.")
+    undisturbed_rounds: int | None = Field(None, description="Those with an undisturbed slice.")
+    ghz: float | None = Field(None, description="The core's mean clock.")
     details: Details
 
     @property
@@ -124,7 +135,7 @@ class Results(BaseModel):
     origin: Origin | None = Field(None, description="Null for what pqlab measured.")
 
 
-class Samples(Series):
+class Samples(BlockSeries):
     """The raw samples of one series in one block."""
 
     case: Case

@@ -12,6 +12,7 @@ _SMALLEST = 1e-18
 
 # As `Text`, but checked without a call into Python: a round has tens of thousands of these.
 _Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=200)]
+Sample = Annotated[float, Field(ge=0, le=1e18)]
 
 
 class Describe(BaseModel):
@@ -125,9 +126,7 @@ class Series(Request):
     part: dict[_Name, _Name] = {}
     unit: Unit
     source: Source = "measured"
-    values: list[Annotated[float, Field(ge=0, le=1e18)]] = Field(
-        min_length=1, max_length=MAX_SAMPLES_PER_BLOCK
-    )
+    values: list[Sample] = Field(min_length=1, max_length=MAX_SAMPLES_PER_BLOCK)
 
     @field_validator("values")
     @classmethod

@@ -38,4 +38,6 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(30, gt=0)
     # How long a job keeps a worker, or a machine's CPUs, while another waits.
     turn_seconds: float = Field(30, ge=0, le=86_400)
+    # How long a job may wait for a core that no neighbour shares.
+    wait_seconds: float = Field(60, ge=0, le=86_400)
     reconcile_seconds: float = Field(3, gt=0)

@@ -13,8 +13,8 @@ from sqlalchemy import Column, MetaData, Table, Text, func, insert, select
 from pqlab.experiments import results
 from pqlab.store import packing, space
 from pqlab.store.tables import Base, BlockRow
-from pqlab_spec.jobs import Block, CaseNote
-from pqlab_spec.runner import Details, Series
+from pqlab_spec.jobs import Block, BlockSeries, CaseNote
+from pqlab_spec.runner import Details
 from tests.support.lab import PAIR
 
 OPERATIONS = ("keygen", "encaps", "decaps")
@@ -43,10 +43,12 @@ def kem(cases, **more):
 def block(case, seed, timings=TIMINGS):
     random = np.random.default_rng(seed)
     timed = (
-        Series(metric=name, unit="ns", values=random.lognormal(10, 0.1, timings).round().tolist())
+        BlockSeries(
+            metric=name, unit="ns", values=random.lognormal(10, 0.1, timings).round().tolist()
+        )
         for name in OPERATIONS
     )
-    sizes = (Series(metric=name, unit="B", values=[size]) for name, size in SIZES.items())
+    sizes = (BlockSeries(metric=name, unit="B", values=[size]) for name, size in SIZES.items())
     return Block(case=case, series=[*timed, *sizes])
 
 

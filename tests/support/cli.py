@@ -27,6 +27,7 @@ class Pqlab:
         }
         # Its own TMPDIR also gives it its own CPU locks.
         own = {"PQLAB_HOME": str(self.folder / "home"), "TMPDIR": str(self.folder)}
+        own["PQLAB_WAIT_SECONDS"] = os.environ.get("PQLAB_WAIT_SECONDS", "")
         self.environment = inherited | own | environment
         self._started = []
 

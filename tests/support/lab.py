@@ -9,11 +9,11 @@ from pqlab.store import pools
 from pqlab.store.database import Database
 from pqlab.store.tables import JobRow, now
 from pqlab_spec.experiment import ExperimentSpec
-from pqlab_spec.jobs import Block, Chunk, Claim, Conditions, RoundEnd
-from pqlab_spec.runner import Series
+from pqlab_spec.jobs import Block, BlockSeries, Chunk, Claim, Conditions, ProbedSlice, RoundEnd
 from pqlab_worker import host
 from tests.support.planning import pool
 
+FLOOR = 0.25
 PAIR = {
     "workload": "kem",
     "matrix": {"algorithm": ["X25519", "ML-KEM-768"]},
@@ -29,7 +29,14 @@ def claim_for(name="a", cpu="one chip"):
 
 
 def block(case, values, metric="encaps", unit="ns"):
-    return Block(case=case, series=[Series(metric=metric, unit=unit, values=values)])
+    """Measured on a free core."""
+    return Block(case=case, series=[series(values, metric, unit)])
+
+
+def series(values, metric="encaps", unit="ns", **more):
+    free = ProbedSlice(samples=len(values), disturbed=False, ghz=1, sharing=FLOOR)
+    probed = {"slices": [free], "floor": FLOOR} if unit == "ns" else {}
+    return BlockSeries(metric=metric, unit=unit, values=values, **probed | more)
 
 
 def whole_round(lease, blocks, notes=(), total=None, **conditions):

@@ -2,7 +2,7 @@
 
 from pqlab.experiments import plan
 from pqlab_spec.jobs import Block
-from pqlab_spec.runner import Series
+from tests.support.lab import series
 
 
 def stock(lab, values, cpu="one chip", rounds=5, source="measured", **spec):
@@ -27,4 +27,4 @@ def _series(metric, value, number, source):
     value, unit = value if isinstance(value, tuple) else (value, "B" if is_size else "ns")
     # Times differ a little between rounds, with the given value as their median.
     drift = 1 + (number - 2) / 1000 if unit == "ns" else 1
-    return Series(metric=metric, unit=unit, source=source, values=[value * drift])
+    return series([value * drift], metric, unit, source=source)

@@ -15,7 +15,8 @@ def gets_in(placement):
     def refuse_to_wait():
         raise WouldWaitError
 
-    with suppress(WouldWaitError), placement.reserved(refuse_to_wait):
+    with suppress(WouldWaitError):
+        placement.reserve(refuse_to_wait)
         return True
     placement.vacate()
     return False
@@ -38,10 +39,6 @@ def test_a_job_whose_turn_has_ended_lets_a_waiting_one_in():
     first, second = Placement(0), Placement(3600)
     assert gets_in(first)
 
-    def wait():
-        with second.reserved(lambda: None):
-            pass
-
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=second.reserve, args=[lambda: None], daemon=True).start()
     assert not all(gets_in(first) for _ in range(1000))
     second.vacate()

@@ -55,7 +55,9 @@ def lease_of(algorithm):
 
 def round_after(orders, script):
     runner = runners.load(script)
-    bench = Bench(lease_of("Fine"), [runner], Residents([runner]), script.parent, lambda: None)
+    bench = Bench(
+        lease_of("Fine"), [runner], Residents([runner]), script.parent, lambda: None, print
+    )
     bench.rehearse()
     # The disturbed process leaves its id, which is also the value of its samples.
     record = f"pathlib.Path({str(script.with_name('pid'))!r}).write_text(str(os.getpid()))"

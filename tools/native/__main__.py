@@ -7,7 +7,7 @@ those checks.
 
 import sys
 
-from . import cpp, firmware, go, runners, rust
+from . import cpp, firmware, go, probe, runners, rust
 
 match sys.argv[1:]:
     case ["cargo", *arguments]:
@@ -25,6 +25,7 @@ match sys.argv[1:]:
     case ["firmware", "sources"]:
         firmware.print_sources()
     case ["quickstart"]:
+        probe.build(runners.BUNDLE)
         rust.build(runners.BUNDLE, "--package=pqlab-primitives")
     case []:
         left_out = runners.build_all(runners.BUNDLE) + firmware.build_all(firmware.BUNDLE)

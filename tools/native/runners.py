@@ -4,13 +4,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cpp, go, libraries, python, rust
+from . import cpp, go, libraries, probe, python, rust
 from .cache import CHECKOUT, MissingToolError
 
 # Inside the package, so that a checkout and a wheel find their runners the same way.
 BUNDLE = CHECKOUT / "workers" / "pqlab_worker" / "bin"
 
 BUILDERS: dict[str, Callable[[Path], None]] = {
+    "the probe": probe.build,
     "the Rust runners": rust.build,
     "the retired KEMs": libraries.build_retired,
     "the portable liboqs": libraries.build_portable,

@@ -65,8 +65,10 @@ def join(slices: list[Measured]) -> list[Series]:
         raise CaseError("the runner checked none of its outputs")
     joined: dict[object, Series] = {}
     for series in (series for answer in slices for series in answer.series):
-        if (first := joined.setdefault(series.key(), series)) is not series:
-            first.values += series.values
+        if earlier := joined.get(series.key()):
+            earlier.values += series.values
+        else:
+            joined[series.key()] = series.model_copy(update={"values": [*series.values]})
     wholes = {series.metric for series in joined.values() if not series.part}
     for series in joined.values():
         if series.metric not in wholes:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from . import host
@@ -34,8 +34,29 @@ def confined_to(cpus: list[int]) -> Iterator[None]:
             os.sched_setaffinity(0, before)
 
 
+def move(pid: int, cpus: list[int]) -> None:
+    """All threads of a process."""
+    if sys.platform == "linux":
+        for thread in Path(f"/proc/{pid}/task").glob("*"):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread.name), cpus)
+
+
+@contextmanager
+def _never_preempting() -> Iterator[None]:
+    """This thread, when it wakes, waits for the one that is running."""
+    if sys.platform != "linux" or os.sched_getscheduler(0) != os.SCHED_OTHER:
+        yield
+        return
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 class Placement:
-    """The idlest fast CPU for the runners, and the others for the worker."""
+    """The runners' CPU, which is at first the idlest of the fast ones."""
 
     def __init__(self, turn_seconds: float) -> None:
         self._turn_seconds = turn_seconds
@@ -47,14 +68,10 @@ class Placement:
         busy = {cpu: now.busy - before[cpu].busy for cpu, now in host.cpu_times().items()}
         # On a tie the last wins, since the first handles most interrupts.
         ranked = sorted(self.allowed, key=lambda cpu: (round(busy.get(cpu, 0), 2), -cpu))
-        self.runners = host.fastest(ranked)[:1]
-        # Under a quota of one CPU, a worker that ran beside its runner would get both throttled.
-        limit = host.cpu_limit()
-        others = [cpu for cpu in ranked if cpu not in self.runners]
-        self.worker = self.runners if limit is not None and limit < 2 else others
+        self.fast = host.fastest(ranked)
+        self.runners = self.fast[:1]
 
-    @contextmanager
-    def reserved(self, interrupt: Callable[[], None]) -> Iterator[None]:
+    def reserve(self, interrupt: Callable[[], None]) -> None:
         """Waits until no other worker of this machine measures on any of our CPUs.
 
         They stay ours for a turn, or until `vacate`. If they changed hands after every round, a
@@ -71,8 +88,18 @@ class Placement:
                     interrupt()
                     time.sleep(_POLL_SECONDS)
             self._turn_ends = time.monotonic() + self._turn_seconds
-        with confined_to(self.worker):
+
+    @contextmanager
+    def beside_runners(self) -> Iterator[None]:
+        """Takes turns with them on their CPU, which then never sleeps between two slices."""
+        with confined_to(self.runners), _never_preempting():
             yield
+
+    def move_to(self, cpu: int) -> None:
+        """This thread, and the runners that are started from now on."""
+        self.runners = [cpu]
+        if sys.platform == "linux":
+            os.sched_setaffinity(0, self.runners)
 
     def vacate(self) -> None:
         self._locks.close()

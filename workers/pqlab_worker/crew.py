@@ -61,6 +61,11 @@ class Crew:
             process.ask([DESCRIBE], DESCRIBE_TIMEOUT, self._interrupt)
         return self._processes[runner]
 
+    def move_to(self, cpu: int) -> None:
+        self._placement.move_to(cpu)
+        for process in self._processes.values():
+            process.move_to(cpu)
+
     def drop(self, runner: Runner) -> None:
         """Ends one runner, even a resident."""
         if self._residents:

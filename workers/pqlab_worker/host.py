@@ -7,6 +7,7 @@ import re
 import resource
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,8 +98,10 @@ def cpu_times() -> dict[int, CpuTime]:
 
 def seconds_waited(pid: int) -> float:
     """How long a process was ready to run while its CPU ran something else."""
-    fields = _read(Path(f"/proc/{pid}/schedstat")).split()
-    return int(fields[1]) / 1e9 if fields else 0.0
+    # This runs between slices, where a text file's machinery would cool the runner's caches.
+    with suppress(OSError), open(f"/proc/{pid}/schedstat", "rb", buffering=0) as file:  # noqa: PTH123
+        return int(file.read(100).split()[1]) / 1e9
+    return 0.0
 
 
 class Watch:

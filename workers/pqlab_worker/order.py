@@ -14,6 +14,8 @@ SLICE_NS = 1_000_000
 BATCH_SIZE = 16
 # A sample this long hides a cold cache, and warming up for it would double its cost.
 SLOW_NS = 20_000_000
+# A neighbour may come and go within a longer slice, and retakes would favour its quick samples.
+SHORT_NS = 100_000_000
 # Compared cases whose costs are within this factor take the same number of samples.
 ALIKE = 1.5
 
@@ -24,6 +26,12 @@ class Slice:
     operation: Operation
     warmup: int
     samples: int
+    # The probes before and after it can tell whether it was disturbed.
+    short: bool = False
+
+    @property
+    def step(self) -> int:
+        return self.case.operations.index(self.operation)
 
 
 # Nanoseconds that one sample took lately, by case index and operation name.
@@ -93,7 +101,9 @@ def cut(case: LeasedCase, operation: Operation, cost_ns: float) -> list[Slice]:
     timed = affordable - first_warmup - rewarm * (most - 1)
     total = min(max(timed, operation.min_samples), MAX_SAMPLES_PER_BLOCK)
     count = min(most, total)
+    short = operation.one_core and cost_ns * total / count < SHORT_NS
+    warmups = [first_warmup] + [rewarm] * (count - 1)
     return [
-        Slice(case, operation, rewarm if position else first_warmup, (total + position) // count)
-        for position in range(count)
+        Slice(case, operation, warmup, (total + position) // count, short)
+        for position, warmup in enumerate(warmups)
     ]

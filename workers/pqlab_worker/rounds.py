@@ -4,20 +4,24 @@ import hashlib
 import math
 import random
 import statistics
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, groupby
 from pathlib import Path
 
 from pqlab_spec.jobs import Block, CaseNote, Conditions, Lease, LeasedCase, RoundEnd
-from pqlab_spec.runner import Details, Exchange, Exchanged, Measure, Measured, RunnerCase
+from pqlab_spec.runner import Details, Exchange, Exchanged, Measure, RunnerCase
 
-from . import agreement, answers, cpus, disk, host, order
+from . import agreement, answers, blocks, core, cpus, disk, host, order
+from .core import Probes
 from .crew import Crew
 from .order import Slice
+from .process import Answers
 from .residents import Residents
+from .retakes import Retakes, Take
 from .runners import Runner
 
 # A label for seeds. No real round has this number.
@@ -27,7 +31,7 @@ _LONGEST_SET_UP_NS = 500_000_000
 # Extras, such as peak memory, hardly vary. This many rounds are enough for an interval.
 _ROUNDS_WITH_EXTRAS = 5
 
-Taken = list[tuple[Slice, Measured]]
+Taken = list[Take]
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Bench:
         residents: Residents,
         scratch: Path,
         interrupt: Callable[[], None],
+        announce_wait: Callable[[bool], None],
     ) -> None:
         if lease.boards:
             runners = [r for r in runners if residents.has(r, lease.boards)]
@@ -61,6 +66,10 @@ class Bench:
         self._notes: dict[int, CaseNote] = {}  # those not yet handed over with a round
         self._runner_of: dict[int, Runner] = {}  # of the cases that have not failed
         self._crew = Crew(self._placement, residents if lease.boards else None, interrupt)
+        self._core = None if lease.boards else core.attach(self._placement, lease.floor)
+        self._retakes = self._core and Retakes(
+            self._core, lease, interrupt, announce_wait, self._crew.move_to
+        )
         self._slice_ids = count()
         for case in lease.cases:
             able = (r for r in runners if r.description.covers(lease.workload, case.factors))
@@ -80,15 +89,17 @@ class Bench:
         """Checks each case's known answers, learns its costs, and checks rival implementations
         against one another. No sample is kept."""
         with self._fresh_runners():
+            if self._core:
+                self._core.survey()
             for case in self._to_measure(with_extras=False):
                 first = [Slice(case, operation, 0, 1) for operation in case.operations]
                 taken = self._take(first, _REHEARSAL, inspect=True, release=False) or []
                 if not self._alive([case]):
                     continue
-                self._notes[case.index] = CaseNote(case=case.index, details=taken[0][1].details)
+                self._notes[case.index] = CaseNote(case=case.index, details=taken[0].answer.details)
                 self._learn_costs(taken)
                 # The first call was cold, and may have included set-up.
-                again = [each for piece, said in taken for each in _retakes(piece, said.elapsed_ns)]
+                again = [piece for take in taken for piece in _warm_slices(take)]
                 self._learn_costs(self._take(again, _REHEARSAL) or [])
                 if not again:
                     self._crew.dismiss()  # no last slice told it to let go of the case
@@ -98,7 +109,8 @@ class Bench:
 
     def measure(self, number: int) -> Round:
         shuffler = random.Random(derive_seed(self._lease.seed, number))
-        blocks: list[Block] = []
+        made: list[Block] = []
+        every: Taken = []
         with self._fresh_runners():
             watch = host.Watch()
             cases = self._to_measure(number in self._lease.rounds[:_ROUNDS_WITH_EXTRAS])
@@ -109,16 +121,21 @@ class Bench:
                     slices = order.interleave(self._alive(batch), self._costs, shuffler)
                     taken = self._take(slices, number)
                 self._learn_costs(taken)
-                blocks += self._blocks(taken)
+                made += self._blocks(taken)
+                every += taken
+                if self._retakes:
+                    self._crew.dismiss()  # a slice that may be taken again is never a case's `last`
         conditions = watch.conditions(
             next(iter(self._placement.runners), None), self._crew.seconds_waited
         )
         if self._lease.boards:
             conditions = Conditions()  # a board counts for itself, whatever its host is doing
         notes, self._notes = list(self._notes.values()), {}
-        return Round(
-            number, blocks, RoundEnd(blocks=len(blocks), conditions=conditions, notes=notes)
-        )
+        end = RoundEnd(blocks=len(made), conditions=conditions, notes=notes)
+        if self._core and self._retakes:
+            end.core = blocks.core_state(every, self._core, self._retakes.seconds_waited)
+            self._retakes.seconds_waited = 0.0
+        return Round(number, made, end)
 
     def _to_measure(self, with_extras: bool) -> list[LeasedCase]:
         def trimmed(case: LeasedCase) -> LeasedCase:
@@ -178,38 +195,74 @@ class Bench:
         return self._crew.despite_signals(lambda: self._try(slices, number, inspect, release))
 
     def _try(self, slices: list[Slice], number: int, inspect: bool, release: bool) -> Taken | None:
-        requests = self._requests(slices, number)
+        pairs = list(zip(slices, self._requests(slices, number), strict=True))
         if inspect:
-            requests[0].inspect = True
+            pairs[0][1].inspect = True
         if release:
-            for request in {request.case.id: request for request in requests}.values():
-                request.last = True
-        pairs = list(zip(slices, requests, strict=True))
-        runs = [
-            (r, list(run)) for r, run in groupby(pairs, lambda p: self._runner_of[p[1].case.id])
-        ]
-        for runner, _ in runs:
+            for piece, request in {pair[0].case.index: pair for pair in pairs}.values():
+                request.last = not (self._retakes and piece.short)
+        for runner in {self._runner_of[piece.case.index]: None for piece in slices}:
             self._crew.start(runner)
-        taken = []
-        for runner, run in runs:
-            timeout = max(piece.operation.timeout_seconds for piece, _ in run)
-            lines = [request.model_dump_json().encode() for _, request in run]
-            said = self._crew.ask(runner, lines, timeout)
-            for position, (piece, request) in enumerate(run):
-                try:
-                    if position == len(said.lines):
-                        raise answers.RunnerError(said.fault)
-                    taken.append((piece, answers.accept(request, said.lines[position])))
-                except answers.CaseError as error:
-                    # A signal that stops the worker may have reached its runner too.
-                    self._interrupt()
-                    disk.check_room()
-                    self._fail(piece.case, str(error))
-                    if isinstance(error, answers.RunnerError):
-                        self._crew.drop(runner)
-                        self._crew.dismiss()
-                        return None
+        taken: Taken = []
+        try:
+            with self._placement.beside_runners() if self._core else nullcontext():
+                # Retakes come before the next operation, which may build on this one's outputs.
+                for _, of_step in groupby(pairs, lambda pair: pair[0].step):
+                    first = self._ask(list(of_step))
+                    taken += first
+                    if self._retakes:
+                        taken += self._retakes.after(first, self._retake)
+        except answers.RunnerError:
+            self._crew.dismiss()
+            return None
         return taken
+
+    def _retake(self, piece: Slice, request: Measure) -> Take | None:
+        again = request.model_copy(update={"id": next(self._slice_ids)})
+        return next((replace(take, is_retake=True) for take in self._ask([(piece, again)])), None)
+
+    def _ask(self, pairs: list[tuple[Slice, Measure]]) -> Taken:
+        """Without the slices of cases that fail. Raises RunnerError if a runner broke.
+
+        Requests are written before the first and answers read after the last, so that little runs
+        between two slices.
+        """
+        asks = [
+            (piece, request, runner, request.model_dump_json().encode())
+            for piece, request in pairs
+            if (runner := self._runner_of.get(piece.case.index))
+        ]
+        heard = []
+        for piece, _, runner, line in asks:
+            heard.append(self._between_probes(runner, line, piece.operation.timeout_seconds))
+            if heard[-1][0].fault:
+                break
+        taken = []
+        for (piece, request, runner, _), (said, probes) in zip(asks, heard, strict=False):
+            try:
+                if not said.lines:
+                    raise answers.RunnerError(said.fault)
+                taken.append(Take(piece, request, answers.accept(request, said.lines[0]), probes))
+            except answers.CaseError as error:
+                # A signal that stops the worker may have reached its runner too.
+                self._interrupt()
+                disk.check_room()
+                self._fail(piece.case, str(error))
+                if isinstance(error, answers.RunnerError):
+                    self._crew.drop(runner)
+                    raise
+        return taken
+
+    def _between_probes(
+        self, runner: Runner, line: bytes, timeout: float
+    ) -> tuple[Answers, Probes | None]:
+        if self._core is None:
+            return self._crew.ask(runner, [line], timeout), None
+        process = self._crew.start(runner)
+        waited, before, began = process.seconds_waited(), self._core.read(), time.monotonic()
+        said = self._crew.ask(runner, [line], timeout)
+        seconds, after = time.monotonic() - began, self._core.read()
+        return said, Probes(before, after, seconds, process.seconds_waited() - waited)
 
     def _requests(self, slices: list[Slice], number: int) -> list[Measure]:
         lease = self._lease
@@ -236,8 +289,9 @@ class Bench:
 
     def _learn_costs(self, taken: Taken) -> None:
         seen = defaultdict(list)
-        for piece, answer in taken:
-            cost = answer.elapsed_ns / (piece.warmup + piece.samples)
+        for take in taken:
+            piece = take.piece
+            cost = take.answer.elapsed_ns / (piece.warmup + piece.samples)
             seen[piece.case.index, piece.operation.name].append(cost)
         for key, costs in seen.items():
             # What was once fast keeps its warm-up. Without it, a slow first call in each new
@@ -248,12 +302,12 @@ class Bench:
 
     def _blocks(self, taken: Taken) -> Iterator[Block]:
         by_case = defaultdict(list)
-        for piece, answer in taken:
-            by_case[piece.case.index].append((piece.case, answer))
-        for index, said in by_case.items():
-            case = said[0][0]
+        for take in taken:
+            by_case[take.piece.case.index].append(take)
+        for index, takes in by_case.items():
+            case = takes[0].piece.case
             try:
-                series = answers.join([answer for _, answer in said])
+                series = blocks.join(takes, self._core)
             except answers.CaseError as error:
                 self._fail(case, str(error))
             if self._alive([case]):
@@ -272,15 +326,17 @@ class Bench:
     def _fresh_runners(self) -> Iterator[None]:
         # An emulator would disturb others who measure on this machine. A real board cannot.
         elsewhere = any(not board.emulated for board in self._lease.boards)
-        with nullcontext() if elsewhere else self._placement.reserved(self._interrupt):
-            self._crew.seconds_waited = 0.0
-            try:
-                yield
-            finally:
-                self._crew.dismiss()
+        if not elsewhere:
+            self._placement.reserve(self._interrupt)
+        self._crew.seconds_waited = 0.0
+        try:
+            yield
+        finally:
+            self._crew.dismiss()
 
 
-def _retakes(first: Slice, elapsed_ns: int) -> list[Slice]:
+def _warm_slices(take: Take) -> list[Slice]:
+    first, elapsed_ns = take.piece, take.answer.elapsed_ns
     if elapsed_ns < order.SLOW_NS:
         return [Slice(first.case, first.operation, 1, 2)] * 2
     return [first] if elapsed_ns < _LONGEST_SET_UP_NS else []

@@ -7,20 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pqlab_spec.client import Client, RefusedError, UnavailableError
-from pqlab_spec.jobs import Block, Chunk, Holder, Lease, Turn
+from pqlab_spec.jobs import Block, Chunk, Heartbeat, Holder, Lease, Turn
 
 from .rounds import Round
 
 # Under the 1 MB of JSON that many proxies allow.
 VALUES_PER_CHUNK = 70_000
-# A series costs as much JSON as this many values.
+# A series, and each of its slices, costs as much JSON as this many values.
 _SERIES_OVERHEAD = 15
+_SLICE_OVERHEAD = 10
 
 
 class Uplink:
     def __init__(self, client: Client, lease: Lease) -> None:
         self._client, self._lease = client, lease
         self._holder = Holder(fence=lease.fence)
+        self._waits_for_core = False
         self.pending: deque[Round] = deque()
         # The server's word that the job has ended or has gone to another worker.
         self.refusal: RefusedError | None = None
@@ -32,20 +34,18 @@ class Uplink:
         done = threading.Event()
 
         def beat() -> None:
-            while not done.wait(self._lease.heartbeat_seconds):
-                try:
-                    self._client.send("POST", self._path("heartbeat"), self._holder, timeout=10)
-                except UnavailableError:
-                    continue  # the lease stays ours until someone else claims it
-                except RefusedError as refusal:
-                    self.refusal = refusal
-                    return
+            while not self.refusal and not done.wait(self._lease.heartbeat_seconds):
+                self._beat()
 
         threading.Thread(target=beat, daemon=True).start()
         try:
             yield
         finally:
             done.set()
+
+    def announce(self, waits_for_core: bool) -> None:
+        self._waits_for_core = waits_for_core
+        self._beat()
 
     def flush(self) -> bool:
         """Uploads the pending rounds. False if the server is away; they are kept."""
@@ -75,6 +75,15 @@ class Uplink:
         with suppress(UnavailableError, RefusedError):
             self._client.send("POST", self._path("release"), self._holder, timeout=5)
 
+    def _beat(self) -> None:
+        beat = Heartbeat(fence=self._lease.fence, waits_for_core=self._waits_for_core)
+        try:
+            self._client.send("POST", self._path("heartbeat"), beat, timeout=10)
+        except UnavailableError:
+            pass  # the lease stays ours until someone else claims it
+        except RefusedError as refusal:
+            self.refusal = refusal
+
     def _path(self, action: str) -> str:
         return f"/jobs/{self._lease.job_id}/{action}"
 
@@ -87,5 +96,6 @@ def chunks(finished: Round, fence: int) -> Iterator[Chunk]:
             yield Chunk(fence=fence, blocks=blocks)
             blocks, size = [], 0
         blocks.append(block)
-        size += sum(len(series.values) + _SERIES_OVERHEAD for series in block.series)
+        for series in block.series:
+            size += len(series.values) + _SERIES_OVERHEAD + _SLICE_OVERHEAD * len(series.slices)
     yield Chunk(fence=fence, blocks=blocks, end=finished.end)

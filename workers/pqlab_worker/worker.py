@@ -147,7 +147,8 @@ class Worker:
                 next_offer = time.monotonic() + OFFER_SECONDS
             return False
 
-        bench = Bench(lease, self._runners, self._residents, scratch, interrupt)
+        bench = Bench(lease, self._runners, self._residents, scratch, interrupt, uplink.announce)
+        first_due = time.monotonic() + lease.first_round_in_seconds
         try:
             began = time.monotonic()
             bench.rehearse()
@@ -157,8 +158,8 @@ class Worker:
                 next_offer = start + turn
             for position, number in enumerate(lease.rounds):
                 if bench.has_cases():
-                    due = start + position * lease.round_interval_seconds
-                    if position and yields_before(due):
+                    due = max(start, first_due) + position * lease.round_interval_seconds
+                    if (position or due > start) and yields_before(due):
                         uplink.log.info("yielding to a job that waits")
                         return
                     wait_until(due)

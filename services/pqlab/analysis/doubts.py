@@ -49,6 +49,16 @@ PORTABLE = Doubt(
     message="Portable C stands beside vectorised code here, so the gap is partly the code's.",
     advice="Do not rank the algorithms by these times alone.",
 )
+SHARED_CORE = Doubt(
+    kind="shared_core",
+    message="The core was too seldom free, so this is from all slices and its interval is wider.",
+    advice="Run it again later, raise PQLAB_WAIT_SECONDS, or use dedicated cores.",
+)
+NOT_PROBED = Doubt(
+    kind="not_probed",
+    message="The core was not probed, so the interval allows for any ordinary disturbance.",
+    advice="Run it again on Linux for a narrower one; `pqlab doctor` says if the probe works.",
+)
 MIXED_BUILDS = Doubt(
     kind="mixed_builds",
     message="Its rounds were measured with different libraries or code paths.",

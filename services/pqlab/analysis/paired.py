@@ -23,6 +23,7 @@ class Ratio:
     value: float | None
     interval: Interval | None = None
     p: float | None = None
+    degrees: int = 0  # of freedom, behind the interval and `p`
 
 
 def of_medians(case: Array, baseline: Array) -> Ratio:
@@ -48,13 +49,17 @@ def of_each_mean(cases: Array, baselines: Array) -> list[Ratio]:
     if count < MIN_ROUNDS:
         return [Ratio(top / bottom if bottom else None) for top, bottom in rows(tops, bottoms)]
     errors = (cases - baselines).std(ddof=1, axis=1) / count**0.5
-    p_values = _two_sided_p(tops - bottoms, errors, count - 1)
     deviations = np.stack([cases - tops[:, None], baselines - bottoms[:, None]], axis=1)
     covariances = deviations @ deviations.swapaxes(1, 2) * (1 / (count - 1))
     spreads = covariances * t_critical(count - 1) ** 2 / count
     return [
-        Ratio(top / bottom if bottom else None, _fieller(top, bottom, spread), p)
-        for top, bottom, spread, p in rows(tops, bottoms, spreads, p_values)
+        Ratio(
+            top / bottom if bottom else None,
+            _fieller(top, bottom, spread),
+            two_sided_p(top - bottom, error, count - 1),
+            count - 1,
+        )
+        for top, bottom, spread, error in rows(tops, bottoms, spreads, errors)
     ]
 
 
@@ -82,6 +87,12 @@ def smallest_resolved(interval: Interval, rounds: int) -> float:
     return max(half, MARGIN - half) + float(scipy.special.stdtrit(rounds - 1, 0.9)) * error
 
 
+def two_sided_p(estimate: float, error: float, degrees: int) -> float:
+    if error == 0:
+        return float(estimate == 0)
+    return float(2 * scipy.special.stdtr(degrees, -abs(estimate) / error))
+
+
 def exact_verdict(difference: float) -> Verdict:
     return "same" if difference == 0 else "higher" if difference > 0 else "lower"
 
@@ -99,8 +110,13 @@ def _trimmed(logs: Array) -> list[Ratio]:
     degrees = kept.shape[1] - 1
     halves = t_critical(degrees) * errors
     return [
-        Ratio(math.exp(centre), (math.exp(centre - half), math.exp(min(centre + half, 700))), p)
-        for centre, half, p in rows(centres, halves, _two_sided_p(centres, errors, degrees))
+        Ratio(
+            math.exp(centre),
+            (math.exp(centre - half), math.exp(min(centre + half, 700))),
+            two_sided_p(centre, error, degrees),
+            degrees,
+        )
+        for centre, half, error in rows(centres, halves, errors)
     ]
 
 
@@ -112,9 +128,3 @@ def _fieller(top: float, bottom: float, spreads: list[list[float]]) -> Interval 
         return None  # the baseline may be zero, so the ratio has no bound
     root = math.sqrt(max(b * b - a * c, 0))
     return max((b - root) / a, 0), (b + root) / a
-
-
-def _two_sided_p(estimates: Array, errors: Array, degrees: int) -> Array:
-    certain = errors == 0
-    tails = scipy.special.stdtr(degrees, -abs(estimates) / np.where(certain, 1, errors))
-    return np.where(certain, estimates == 0, 2 * tails)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 
 from pqlab.scheduling import leases
-from pqlab_spec.jobs import Chunk, Claim, Holder, Lease, Turn
+from pqlab_spec.jobs import Chunk, Claim, Heartbeat, Holder, Lease, Turn
 
 from . import bodies
 from .auth import WORKER, Caller, Control
@@ -33,12 +33,16 @@ def claim(
 
 
 @router.post(
-    "/jobs/{job_id}/heartbeat", status_code=HTTPStatus.NO_CONTENT, openapi_extra=_TAKES_HOLDER
+    "/jobs/{job_id}/heartbeat",
+    status_code=HTTPStatus.NO_CONTENT,
+    openapi_extra=bodies.described(Heartbeat),
 )
-def heartbeat(control: Control, job_id: str, holder: Holding) -> None:
+def heartbeat(
+    control: Control, job_id: str, beat: Annotated[Heartbeat, bodies.of(Heartbeat)]
+) -> None:
     """409 means that another worker holds the job, and 410 that it has ended."""
     with control.database.writing() as session:
-        leases.heartbeat(session, control.settings, job_id, holder.fence)
+        leases.heartbeat(session, control.settings, job_id, beat)
 
 
 @router.post(

@@ -2,31 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from pqlab.analysis import doubts, paired, study
+from pqlab.analysis import doubts, drift, paired, study
 from pqlab.analysis.blocks import Array
+from pqlab.analysis.drift import Drift
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec.results import Comparison, StudyTest, Verdict
+from pqlab_spec.common import Statistic
+from pqlab_spec.results import Comparison, Result, StudyTest, Verdict
 
 from .estimates import Estimate, is_timing
 from .plan import Plan
 
 _NOT_INHERITED = ("high_spread", doubts.PORTABLE.kind)
 
-# The statistic of a case and of its baseline, in each round that both have.
-Shared = tuple[Array, Array]
+# These choose the code that does the work, and not the work.
+_BUILD_FACTORS = ("implementation", "replicate")
+
+
+class Shared(NamedTuple):
+    """The statistic of a case and of its baseline, in each round that both have."""
+
+    case: Array
+    baseline: Array
+    drift: Drift
 
 
 def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
-    pairs = [(*pair, _shared_rounds(*pair)) for pair in _pairs(plan, estimates)]
+    pairs = [(*pair, _shared_rounds(plan, *pair)) for pair in _pairs(plan, estimates)]
     ratios = _paired_ratios(pairs) if plan.spec.statistics == "pqlab" else {}
     comparisons = [_compare(plan, *pair, ratios.get(at)) for at, pair in enumerate(pairs)]
     families = defaultdict(list)
     for each in comparisons:
         if each.p is not None:
-            families[each.metric, each.testbed].append((each, each.p))
+            families[each.metric, each.unit, each.testbed].append((each, each.p))
     for family in families.values():
         for (each, _), p in zip(family, paired.holm([p for _, p in family]), strict=True):
             each.p, each.verdict = p, paired.verdict(each.ci, p, _is_higher(each))
@@ -69,15 +80,29 @@ def _pairs(plan: Plan, estimates: list[Estimate]) -> Iterator[tuple[Estimate, Es
             yield from ((each, other) for other in twins if apart or other.subject.place == place)
 
 
-def _shared_rounds(case: Estimate, baseline: Estimate) -> Shared | None:
+def _statistic(case: Estimate, baseline: Estimate) -> Statistic:
+    """A mean is never set against a median, and a long tail on either side is real cost."""
+    return "mean" if "mean" in (case.result.statistic, baseline.result.statistic) else "median"
+
+
+def _shared_rounds(plan: Plan, case: Estimate, baseline: Estimate) -> Shared | None:
     if case.subject.place != baseline.subject.place:
         return None
-    if case.rounds == baseline.rounds:
-        return case.per_round, baseline.per_round
-    both, in_case, in_baseline = np.intersect1d(
-        case.rounds, baseline.rounds, assume_unique=True, return_indices=True
-    )
-    return (case.per_round[in_case], baseline.per_round[in_baseline]) if len(both) else None
+    ours, theirs = case.rounds, baseline.rounds
+    if len({*ours.numbers} & {*theirs.numbers}) < min(paired.MIN_ROUNDS, case.result.n):
+        ours, theirs = case.all_slices, baseline.all_slices
+    top, bottom = ours.figures, theirs.figures
+    # A slice that was taken again may have had another clock than its twin.
+    if ours.cycles is not None and theirs.cycles is not None and plan.spec.statistics == "pqlab":
+        top, bottom = ours.cycles, theirs.cycles
+    if ours.numbers != theirs.numbers:
+        _, in_case, in_baseline = np.intersect1d(
+            ours.numbers, theirs.numbers, assume_unique=True, return_indices=True
+        )
+        top, bottom = top[in_case], bottom[in_baseline]
+    column = int(_statistic(case, baseline) == "mean")
+    allowance = drift.of_ratio(ours.drift, theirs.drift)
+    return Shared(top[:, column], bottom[:, column], allowance) if len(top) else None
 
 
 def _paired_ratios(
@@ -87,13 +112,29 @@ def _paired_ratios(
     alike: defaultdict[tuple[str, int], dict[int, Shared]] = defaultdict(dict)
     for position, (case, baseline, shared) in enumerate(pairs):
         if shared and not (case.result.exact and baseline.result.exact):
-            alike[case.result.statistic, len(shared[0])][position] = shared
+            alike[_statistic(case, baseline), len(shared.case)][position] = shared
     ratios: dict[int, paired.Ratio] = {}
     for (statistic, _), group in alike.items():
         method = paired.of_each_median if statistic == "median" else paired.of_each_mean
-        cases, baselines = map(np.array, zip(*group.values(), strict=True))
-        ratios.update(zip(group, method(cases, baselines), strict=True))
+        cases = np.array([each.case for each in group.values()])
+        baselines = np.array([each.baseline for each in group.values()])
+        for (position, shared), ratio in zip(group.items(), method(cases, baselines), strict=True):
+            allowance = shared.drift
+            if ratio.value and _is_same_code(*pairs[position][:2]):
+                allowance = allowance.times(drift.unlikeness(ratio.value))
+            ratios[position] = drift.widen_ratio(ratio, allowance)
     return ratios
+
+
+def _is_same_code(case: Estimate, baseline: Estimate) -> bool:
+    """The same work by one library, as before and after a change, and on the same basis."""
+
+    def code(result: Result) -> object:
+        work = {name: level for name, level in result.case.items() if name not in _BUILD_FACTORS}
+        library = (result.details.library or "").partition(" ")[0]  # without its version
+        return work, library, result.details.code_path, result.basis
+
+    return code(case.result) == code(baseline.result)
 
 
 def _compare(
@@ -104,7 +145,8 @@ def _compare(
     paired_ratio: paired.Ratio | None,
 ) -> Comparison:
     ours, theirs = case.result, baseline.result
-    top, bottom = ours.value or 0, theirs.value or 0
+    statistic = _statistic(case, baseline)
+    top, bottom = getattr(ours, statistic) or 0, getattr(theirs, statistic) or 0
     ratio = paired.Ratio(top / bottom if bottom else None)
     verdict: Verdict | None = None
     tested: StudyTest | None = None
@@ -113,10 +155,10 @@ def _compare(
         if ratio.value is not None:
             ratio = paired.Ratio(ratio.value, (ratio.value, ratio.value))
     elif rounds and plan.spec.statistics == "study":
-        top, bottom = (float(np.median(side)) for side in rounds)
-        tested = study.of_differences(rounds[0] - rounds[1], plan.spec.seed or 0)
+        top, bottom = (float(np.median(side)) for side in rounds[:2])
+        tested = study.of_differences(rounds.case - rounds.baseline, plan.spec.seed or 0)
         ratio = paired.Ratio(top / bottom if bottom else None, p=tested.uncorrected_p)
-        constant = tested.test == "none" and len(rounds[0]) >= paired.MIN_ROUNDS
+        constant = tested.test == "none" and len(rounds.case) >= paired.MIN_ROUNDS
         verdict = paired.exact_verdict(tested.median) if constant else "inconclusive"
     elif paired_ratio:
         ratio = paired_ratio
@@ -137,7 +179,7 @@ def _compare(
         testbed=ours.testbed,
         baseline_target=theirs.target,
         baseline_testbed=theirs.testbed,
-        statistic=ours.statistic,
+        statistic=statistic,
         paired=rounds is not None,
         ratio=ratio.value,
         ci=ratio.interval,

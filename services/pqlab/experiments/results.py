@@ -8,9 +8,10 @@ from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from pqlab.analysis import doubts
+from pqlab.analysis import doubts, drift
 from pqlab.analysis.blocks import Array
 from pqlab.errors import NotFoundError
 from pqlab.store import experiments, imports, measurements, packing
@@ -21,29 +22,38 @@ from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, Round
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Conditions
-from pqlab_spec.results import Failure, Provenance, Results, Samples
+from pqlab_spec.results import ANALYSIS, Failure, Provenance, Results, Samples
 from pqlab_spec.runner import Details
 
-from . import comparisons, plan, versions
+from . import comparisons, plan
 from .estimates import Observed, Place, Subject, estimate_all
 
 Rounds = list[tuple[str, LeaseRow, RoundRow]]
 Failures = dict[tuple[str, int], str]
+# A series' rounds, with its summary and its probes in each.
+Tables = tuple[list[int], Array, Array]
+
+_NOTICEABLE_SECONDS = 1
 
 
-def as_json(database: Database, experiment_id: str) -> str:
-    """Those of a finished experiment are computed once for each version of pqlab."""
+def as_json(database: Database, experiment_id: str, analysis: int | None = None) -> str:
+    """Those of a finished experiment are computed once by each version of the analysis."""
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
-        if kept := _kept(session, row.id):
+        if analysis is not None:
+            kept_by = _analyses(session, row.id)
+            if analysis not in kept_by:
+                known = " or ".join(map(str, kept_by))
+                raise NotFoundError(f"{row.id} has results by analysis {known}, not {analysis}")
+        if kept := _kept(session, row.id, analysis or ANALYSIS):
             return kept
         results = analyse(session, row.id)
     document = results.model_dump_json()
     if results.status not in UNFINISHED:
         # Results can be read from a full disk, too.
         with suppress(*UNAVAILABLE), database.writing() as session:
-            cached = {"version": versions.of_analysis(), "document": document}
-            upsert(session, AnalysisRow, [{"experiment_id": results.id, **cached}])
+            made = {"experiment_id": results.id, "analysis": ANALYSIS, "document": document}
+            upsert(session, AnalysisRow, [made])
     return document
 
 
@@ -53,7 +63,7 @@ def load(database: Database, experiment_id: str) -> Results:
 
 def held(session: Session, experiment_id: str) -> Results | None:
     """Within a transaction of the caller's. Null if there is no such experiment."""
-    if kept := _kept(session, experiment_id):
+    if kept := _kept(session, experiment_id, ANALYSIS):
         return Results.model_validate_json(kept)
     try:
         return analyse(session, experiment_id)
@@ -61,11 +71,19 @@ def held(session: Session, experiment_id: str) -> Results | None:
         return None
 
 
-def _kept(session: Session, experiment_id: str) -> str | None:
+def _kept(session: Session, experiment_id: str, analysis: int) -> str | None:
+    row = session.get(ImportRow, experiment_id) or session.get(
+        AnalysisRow, (experiment_id, analysis)
+    )
+    return row.document if row else None
+
+
+def _analyses(session: Session, experiment_id: str) -> list[int]:
+    """The versions of the analysis that it has results by, or can be given them by."""
     if imported := session.get(ImportRow, experiment_id):
-        return imported.document
-    cached = session.get(AnalysisRow, experiment_id)
-    return cached.document if cached and cached.version == versions.of_analysis() else None
+        return [Results.model_validate_json(imported.document).analysis]
+    kept = select(AnalysisRow.analysis).where(AnalysisRow.experiment_id == experiment_id)
+    return sorted({*session.scalars(kept), ANALYSIS})
 
 
 def analyse(session: Session, experiment_id: str) -> Results:
@@ -82,11 +100,16 @@ def analyse(session: Session, experiment_id: str) -> Results:
         status=row.status,
         seed=planned.spec.seed or 0,
         statistics=planned.spec.statistics,
+        analysis=ANALYSIS,
         results=[each.result for each in estimates],
         comparisons=comparisons.compare_all(planned, estimates),
         failures=_failures(session, row.id, planned, failed),
         skipped=planned.skipped,
-        notes=[*planned.notes, *comparisons.left_out(planned, estimates)],
+        notes=[
+            *planned.notes,
+            *comparisons.left_out(planned, estimates),
+            *_notes(session, row.id, rounds),
+        ],
         provenance=_provenance(rounds),
     )
 
@@ -121,11 +144,9 @@ def _samples(database: Database, experiment_id: str) -> Iterator[Samples]:
         for block in _blocks(database, experiment_id, whole):
             if (target, block.case_index) in failed:
                 continue
-            arrays = packing.samples(block.samples, block.summaries)
-            for key, values in zip(packing.keys(block.series), arrays, strict=True):
+            for series in packing.unpack(block):
                 yield Samples(
-                    **key._asdict() | {"part": dict(key.part)},
-                    values=values.tolist(),
+                    **series,
                     case=planned.cases[block.case_index],
                     target=target,
                     testbed=lease.testbed,
@@ -151,8 +172,10 @@ def _subjects(
 ) -> dict[tuple[Place, int], Subject]:
     """The cases that have results. One that failed in any round has none on that target."""
     conditions = defaultdict(list)
+    first_leases: dict[Place, LeaseRow] = {}
     for target, lease, whole in rounds:
         conditions[Place(target, lease.testbed)].append(Conditions.model_validate(whole.conditions))
+        first_leases.setdefault(Place(target, lease.testbed), lease)
     details: dict[tuple[Place, int], Details] = {}
     builds = defaultdict(set)
     for target, testbed, note in measurements.notes(session, experiment_id):
@@ -162,7 +185,7 @@ def _subjects(
     any_vectorised = any(doubts.is_portable(each.code_path) is False for each in details.values())
     subjects = {}
     for place, observed in conditions.items():
-        about_host = doubts.about_host(observed)
+        about_host, testbed_state = doubts.about_host(observed), _testbed(first_leases[place])
         for index, case in enumerate(planned.cases):
             if (place.target, index) not in failed:
                 known = details.get((place, index)) or Details()
@@ -175,8 +198,27 @@ def _subjects(
                     details=known,
                     warnings=WORKLOADS[planned.spec.workload].warnings(case) + mixed,
                     timing_warnings=[*about_host, doubts.PORTABLE] if outrun else about_host,
+                    testbed=testbed_state,
                 )
     return subjects
+
+
+def _testbed(lease: LeaseRow) -> drift.Testbed | None:
+    if lease.provenance.get("boards"):
+        return None
+    history = drift.History.model_validate(lease.history or {})
+    return drift.Testbed(history, lease.provenance["host"]["hardware"]["virtual"])
+
+
+def _notes(session: Session, experiment_id: str, rounds: Rounds) -> Iterator[str]:
+    waited = sum(whole.core["seconds_waited"] for *_, whole in rounds if whole.core)
+    if waited >= _NOTICEABLE_SECONDS:
+        yield f"The workers waited {waited:.0f} s for a core that no other work shared."
+    for earlier in _analyses(session, experiment_id)[:-1]:
+        yield (
+            f"These figures are by analysis {ANALYSIS}, and may differ from those that analysis "
+            f"{earlier} gave. To see those: pqlab show {experiment_id} --analysis {earlier}"
+        )
 
 
 def _series(
@@ -209,17 +251,22 @@ def _by_case(
             yield place, index, of_case
 
 
-def _by_key(of_case: Iterable[measurements.Summary]) -> dict[SeriesKey, tuple[list[int], Array]]:
-    """Each series' rounds and summaries. Blocks nearly always hold the same series."""
-    series: dict[SeriesKey, tuple[list[int], Array]] = {}
-    for keys, alike in groupby(of_case, itemgetter(2)):
-        _, numbers, _, packed = zip(*alike, strict=True)
-        rounds, tables = list(numbers), packing.summaries_by_series(packed)
-        for key, table in dict(zip(packing.keys(keys), tables, strict=True)).items():
+def _by_key(of_case: Iterable[measurements.Summary]) -> dict[SeriesKey, Tables]:
+    """Blocks nearly always hold the same series."""
+    series: dict[SeriesKey, Tables] = {}
+    for text, alike in groupby(of_case, itemgetter(2)):
+        _, numbers, _, summaries, probes = zip(*alike, strict=True)
+        keys = packing.keys(text)
+        unpacked = (
+            packing.summaries_by_series(summaries),
+            packing.probes_by_series(probes, len(keys)),
+        )
+        for key, (table, probed) in dict(
+            zip(keys, zip(*unpacked, strict=True), strict=True)
+        ).items():
             if earlier := series.get(key):
-                series[key] = earlier[0] + rounds, np.concatenate([earlier[1], table])
-            else:
-                series[key] = rounds, table
+                table, probed = np.vstack([earlier[1], table]), np.vstack([earlier[2], probed])
+            series[key] = [*(earlier[0] if earlier else ()), *numbers], table, probed
     return series
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pqlab.analysis import blocks
+from pqlab.analysis import blocks, drift, probes
 from pqlab.analysis.blocks import Array
 from pqlab.experiments.estimates import Observed, Place, Subject, estimate_all
 from pqlab.store import imports
 from pqlab.store.packing import SeriesKey
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.common import Case, Level
-from pqlab_spec.results import ExportedSamples, Results
+from pqlab_spec.results import ANALYSIS, ExportedSamples, Results
 from pqlab_spec.runner import Details
 
 from . import text as source
@@ -28,7 +28,7 @@ Levels = tuple[tuple[str, Level], ...]
 @dataclass
 class _Experiment:
     first: ExportedSamples
-    summaries: defaultdict[tuple[Place, Levels, SeriesKey], dict[int, Array]] = field(
+    summaries: defaultdict[tuple[Place, Levels, SeriesKey], dict[int, tuple[Array, Array]]] = field(
         default_factory=lambda: defaultdict(dict)
     )
     # The series of each round, to tell whether the last one is whole.
@@ -59,7 +59,10 @@ class Collector:
             raise source.at(
                 line, f"round {samples.round} of this case's {key.metric} is there twice"
             )
-        of_series[samples.round] = blocks.summarise(np.array(samples.values))
+        of_series[samples.round] = (
+            blocks.summarise(np.array(samples.values)),
+            probes.summarise(samples),
+        )
         found.rounds[place, samples.round].add((levels, key))
         found.lines.append(as_json(samples, exclude={"experiment", "name", "workload"}))
         found.last_line = line
@@ -76,6 +79,7 @@ class Collector:
                 workload=found.first.workload,
                 status="succeeded",
                 seed=0,
+                analysis=ANALYSIS,
                 results=[each.result for each in estimate_all(_series(found))],
                 comparisons=[],
                 failures=[],
@@ -104,6 +108,8 @@ def _series(found: _Experiment) -> Iterator[Observed]:
         warnings = [workload.warnings(case) for case in whole]
     except (KeyError, TypeError, ValueError):
         raise source.at(found.last_line, f"these are not cases of {workload.name}") from None
+    # Samples come without their machine's history, so the intervals are those of a new home.
+    testbed = None if workload.boards else drift.Testbed(drift.History(), virtual=True)
     position = {metric.name: number for number, metric in enumerate(workload.metrics)}
 
     def order(entry: tuple[Place, Levels, SeriesKey]) -> tuple[Place, int, int, SeriesKey]:
@@ -113,8 +119,9 @@ def _series(found: _Experiment) -> Iterator[Observed]:
     for place, levels, key in sorted(found.summaries, key=order):
         rounds = dict(sorted(found.summaries[place, levels, key].items()))
         subject = Subject(
-            place, index[levels], cases[levels], Details(), warnings[index[levels]], []
+            place, index[levels], cases[levels], Details(), warnings[index[levels]], [], testbed
         )
         metric = workload.metric(key.metric, key.unit)
         statistic = statistics[index[levels]].get(metric.name, metric.statistic)
-        yield Observed(subject, key, metric, statistic, [*rounds], np.array([*rounds.values()]))
+        summaries, probed = map(np.array, zip(*rounds.values(), strict=True))
+        yield Observed(subject, key, metric, statistic, [*rounds], summaries, probed)

@@ -1,5 +1,6 @@
 """Claiming a job, holding it, and handing in its rounds."""
 
+import math
 from datetime import timedelta
 
 from sqlalchemy.orm import Session
@@ -7,16 +8,17 @@ from sqlalchemy.orm import Session
 from pqlab.errors import BadInputError, ConflictError, GoneError
 from pqlab.experiments import lifecycle, plan
 from pqlab.settings import Settings
-from pqlab.store import experiments, measurements, workers
+from pqlab.store import cores, experiments, measurements, workers
 from pqlab.store.tables import ExperimentRow, JobRow, LeaseRow, RoundRow, now
 from pqlab_spec.experiment import UNFINISHED
-from pqlab_spec.jobs import Chunk, Claim, Hardware, Host, Lease, LeasedCase
+from pqlab_spec.jobs import Chunk, Claim, Hardware, Heartbeat, Host, Lease, LeasedCase
 from pqlab_spec.runner import Board
 
 from . import turns
 
 # A job that has cost this many workers without giving a round is what kills them.
 MAX_FRUITLESS_CLAIMS = 8
+WAITS_FOR_CORE = "the core is shared with other work, so the worker waits for a free one"
 
 
 def claim(
@@ -56,12 +58,14 @@ def claim(
     job.status = experiment.status = "running"
     experiment.waiting = job.yielded_by = None
     _extend(job, settings)
+    history = cores.history(session, host.hardware.testbed())
     session.add(
         LeaseRow(
             job_id=job.id,
             fence=job.fence,
             worker=request.worker,
             testbed=host.hardware.testbed(),
+            history=history.model_dump(),
             provenance={
                 "pqlab_version": request.pqlab_version,
                 "host": host.model_dump(),
@@ -75,6 +79,9 @@ def claim(
         )
     )
     done = measurements.round_numbers(session, job.id)
+    interval, since_last_round = planned.round_interval_seconds(), math.inf
+    if done:
+        since_last_round = (now() - measurements.last_round_at(session, job.id)).total_seconds()
     return Lease(
         job_id=job.id,
         experiment_id=experiment.id,
@@ -83,20 +90,25 @@ def claim(
         workload=experiment.workload,
         seed=planned.spec.seed or 0,
         rounds=[number for number in _rounds(job) if number not in done],
-        round_interval_seconds=planned.round_interval_seconds(),
+        round_interval_seconds=interval,
+        first_round_in_seconds=max(interval - since_last_round, 0),
+        wait_seconds=0 if history.shows_no_floor else settings.wait_seconds,
+        floor=history.floor,
         turn_seconds=settings.turn_seconds,
         cases=cases,
         boards=boards,
     )
 
 
-def heartbeat(session: Session, settings: Settings, job_id: str, fence: int) -> None:
-    _, job = experiments.lock_job(session, job_id)
-    _check_held(job, fence)
+def heartbeat(session: Session, settings: Settings, job_id: str, beat: Heartbeat) -> None:
+    experiment, job = experiments.lock_job(session, job_id)
+    _check_held(job, beat.fence)
     # A heartbeat that was overtaken by the release must not take the job back.
     if job.status == "running":
         _extend(job, settings)
         workers.note_alive(session, job)
+        if beat.waits_for_core or experiment.waiting == WAITS_FOR_CORE:
+            experiment.waiting = WAITS_FOR_CORE if beat.waits_for_core else None
 
 
 def offer(session: Session, settings: Settings, job_id: str, fence: int) -> bool:
@@ -131,12 +143,13 @@ def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> Experime
     if stored != chunk.end.blocks:
         raise ConflictError(f"round {number} has {stored} of its {chunk.end.blocks} blocks")
     measurements.put_notes(session, job, notes)
-    conditions = chunk.end.conditions.model_dump()
-    session.add(RoundRow(job_id=job.id, number=number, fence=job.fence, conditions=conditions))
+    observed = chunk.end.model_dump(include={"conditions", "core"})
+    session.add(RoundRow(job_id=job.id, number=number, fence=job.fence, **observed))
     job.rounds_done += 1
     experiment.rounds_done += 1
     job.fruitless_claims = experiment.fruitless_launches = 0
     if job.rounds_done == job.rounds:
+        cores.record(session, job)
         lifecycle.end_jobs(session, experiment, [job], "finished")
     return experiment
 

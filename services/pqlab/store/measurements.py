@@ -18,8 +18,8 @@ PAGE = 200
 # The blocks that an analysis reads at a time. PostgreSQL would sort many more on disk.
 SUMMARY_PAGE = 2000
 
-# Case, round, series and packed summaries.
-Summary = Row[int, int, str, bytes]
+# Case, round, series, packed summaries and packed probes.
+Summary = Row[int, int, str, bytes, bytes | None]
 
 # Every upload runs these, and building a query takes as long as running it.
 _OF_ROUND = and_(BlockRow.job_id == bindparam("job"), BlockRow.round == bindparam("number"))
@@ -97,7 +97,13 @@ def summaries(session: Session, of_rounds: Sequence[RoundRow], cases: int) -> It
         by_job[whole.job_id].append(whole.number)
     wanted = (and_(BlockRow.job_id == job, BlockRow.round.in_(by_job[job])) for job in by_job)
     query = (
-        select(BlockRow.case_index, BlockRow.round, BlockRow.series, BlockRow.summaries)
+        select(
+            BlockRow.case_index,
+            BlockRow.round,
+            BlockRow.series,
+            BlockRow.summaries,
+            BlockRow.probes,
+        )
         .where(or_(*wanted), BlockRow.case_index.between(bindparam("first"), bindparam("last")))
         .order_by(BlockRow.case_index, BlockRow.round)
         .execution_options(binary=True)

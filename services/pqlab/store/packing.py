@@ -2,21 +2,27 @@
 
 `series` is a JSON list of [metric, part, unit, source]. `summaries` holds one row of
 analysis/blocks.py for each series, and `samples` their values one after another. Both are
-little-endian doubles, compressed with zlib.
+little-endian doubles, compressed with zlib. So are `probes`, with one row of analysis/probes.py
+for each series, and `slices`, with a row for each slice: its series, samples, whether it was
+disturbed (NaN if unknown), clock, sharing and preempted share.
 """
 
 import json
+import math
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pqlab.analysis import blocks
+from pqlab.analysis import blocks, probes
 from pqlab.analysis.blocks import Array
 from pqlab_spec.common import Source, Unit
-from pqlab_spec.runner import Series
+from pqlab_spec.jobs import BlockSeries, ProbedSlice
+
+from .tables import BlockRow
 
 
 class SeriesKey(NamedTuple):
@@ -26,14 +32,21 @@ class SeriesKey(NamedTuple):
     source: Source
 
 
-def pack(series: Sequence[Series]) -> dict[str, str | bytes]:
+def pack(series: Sequence[BlockSeries]) -> dict[str, str | bytes | None]:
     keys = [[each.metric, each.part, each.unit, each.source] for each in series]
     arrays = [np.asarray(each.values, dtype=np.float64) for each in series]
+    slices = [
+        np.array([number, s.samples, s.disturbed, s.ghz, s.sharing, s.preempted], dtype=np.float64)
+        for number, each in enumerate(series)
+        for s in each.slices
+    ]
     return {
         "series": json.dumps(keys, separators=(",", ":"), sort_keys=True),
         # With codes of its own, a stream this short takes twice as long to unpack.
         "summaries": _compress(list(map(blocks.summarise, arrays)), 4, zlib.Z_FIXED),
         "samples": _compress(arrays, 1, zlib.Z_DEFAULT_STRATEGY),
+        "probes": _compress([*map(probes.summarise, series)], 4, zlib.Z_FIXED) if slices else None,
+        "slices": _compress(slices, 4, zlib.Z_DEFAULT_STRATEGY) if slices else None,
     }
 
 
@@ -55,9 +68,37 @@ def summaries_by_series(packed: Sequence[bytes]) -> Array:
     return joined.reshape(len(packed), -1, blocks.WIDTH).swapaxes(0, 1)
 
 
-def samples(packed: bytes, packed_summaries: bytes) -> list[Array]:
-    ends = summaries(packed_summaries)[:, blocks.COUNT].cumsum().astype(int)
-    return np.split(_expand(packed), ends[:-1])
+def probes_by_series(packed: Sequence[bytes | None], series: int) -> Array:
+    """Likewise."""
+    none = bytes(8 * series * probes.WIDTH)
+    joined = b"".join(zlib.decompress(each) if each else none for each in packed)
+    return np.frombuffer(joined, "<f8").reshape(len(packed), series, -1).swapaxes(0, 1)
+
+
+def unpack(block: BlockRow) -> Iterator[dict[str, Any]]:
+    """The fields of each of its series."""
+    ends = summaries(block.summaries)[:, blocks.COUNT].cumsum().astype(int)
+    floors = probes_by_series([block.probes], len(ends))[:, 0, probes.FLOOR].tolist()
+    slices = defaultdict(list)
+    rows = _expand(block.slices).reshape(-1, 6).tolist() if block.slices else []
+    for number, samples, disturbed, ghz, sharing, preempted in rows:
+        slices[int(number)].append(
+            ProbedSlice(
+                samples=samples,
+                disturbed=None if math.isnan(disturbed) else disturbed,
+                ghz=ghz,
+                sharing=sharing,
+                preempted=preempted,
+            )
+        )
+    arrays = np.split(_expand(block.samples), ends[:-1])
+    for number, (key, values) in enumerate(zip(keys(block.series), arrays, strict=True)):
+        yield key._asdict() | {
+            "part": dict(key.part),
+            "values": values.tolist(),
+            "slices": slices[number],
+            "floor": floors[number] or None,
+        }
 
 
 def _compress(arrays: list[Array], level: int, strategy: int) -> bytes:

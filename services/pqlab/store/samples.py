@@ -10,6 +10,8 @@ from pqlab.errors import GoneError
 from . import experiments
 from .tables import BlockRow, ExperimentRow, ImportedSamplesRow, JobRow, now
 
+_SLICE_BYTES = func.coalesce(func.length(BlockRow.slices), 0)
+
 
 def bytes_by_experiment(session: Session, ended_before: datetime) -> dict[str, int]:
     """Of those that have any."""
@@ -18,7 +20,7 @@ def bytes_by_experiment(session: Session, ended_before: datetime) -> dict[str, i
     measured = (
         old.join(JobRow, JobRow.experiment_id == ExperimentRow.id)
         .join(BlockRow, BlockRow.job_id == JobRow.id)
-        .add_columns(func.sum(func.length(BlockRow.samples)))
+        .add_columns(func.sum(func.length(BlockRow.samples) + _SLICE_BYTES))
     )
     imported = old.join_from(ExperimentRow, ImportedSamplesRow).add_columns(
         func.sum(func.length(ImportedSamplesRow.lines))
@@ -28,7 +30,7 @@ def bytes_by_experiment(session: Session, ended_before: datetime) -> dict[str, i
 
 def remove(session: Session, experiment: ExperimentRow) -> None:
     jobs = select(JobRow.id).where(JobRow.experiment_id == experiment.id)
-    emptied = update(BlockRow).where(BlockRow.job_id.in_(jobs)).values(samples=b"")
+    emptied = update(BlockRow).where(BlockRow.job_id.in_(jobs)).values(samples=b"", slices=None)
     session.execute(emptied.execution_options(synchronize_session=False))
     pages = ImportedSamplesRow.experiment_id == experiment.id
     session.execute(delete(ImportedSamplesRow).where(pages))

@@ -83,12 +83,13 @@ class LevelRow(Base):
 
 
 class AnalysisRow(Base):
-    """The results of a finished experiment: a cache, which its blocks can always rebuild."""
+    """The results of a finished experiment by one version of the analysis. They may be cited, so
+    they are never changed or removed."""
 
     __tablename__ = "analyses"
 
     experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
-    version: Mapped[str]
+    analysis: Mapped[int] = mapped_column(primary_key=True)
     document: Mapped[str]
 
 
@@ -156,7 +157,22 @@ class LeaseRow(Base):
     worker: Mapped[str]
     testbed: Mapped[str]
     provenance: Mapped[Document]
+    # The testbed's as it stood at the claim, so that later runs do not change these results.
+    history: Mapped[Document | None]
     claimed_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class CoreRow(Base):
+    """What the probes showed during a finished job: one entry of its testbed's history."""
+
+    __tablename__ = "cores"
+    __table_args__ = (Index("ix_cores_history", "testbed", "number"),)
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    testbed: Mapped[str]
+    floor: Mapped[float | None]
+    ghz: Mapped[float]
+    sharing: Mapped[float]
 
 
 class RoundRow(Base):
@@ -168,6 +184,7 @@ class RoundRow(Base):
     number: Mapped[int] = mapped_column(primary_key=True)
     fence: Mapped[int]
     conditions: Mapped[Document]
+    core: Mapped[Document | None]
     stored_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -178,10 +195,13 @@ class BlockRow(Base):
     round: Mapped[int] = mapped_column(primary_key=True)
     case_index: Mapped[int] = mapped_column(primary_key=True)
     fence: Mapped[int]
-    # These three are in the format of packing.py.
+    # The rest are in the format of packing.py.
     series: Mapped[str]
     summaries: Mapped[bytes]
     samples: Mapped[bytes]  # empty once pruned
+    # Both are null if no series has probes.
+    probes: Mapped[bytes | None]
+    slices: Mapped[bytes | None]  # and this, once pruned
 
 
 class NoteRow(Base):

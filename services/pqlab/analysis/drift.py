@@ -1,0 +1,156 @@
+"""How far another run may land from this one, beyond what this one's rounds show.
+
+Every allowance is the reach of a 95% interval, as a natural logarithm. docs/method.md explains
+them, and `make calibrate` checks them.
+"""
+
+import math
+import statistics
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from pqlab_spec.results import Interval
+
+from .intervals import t_critical
+from .paired import Ratio, two_sided_p
+from .probes import Reading
+
+Work = Literal["primitive", "one core", "several cores"]
+
+# What no probe sees, such as shared caches and the kernel's work: for a figure, and for a ratio.
+_UNSEEN: dict[Work, tuple[float, float]] = {
+    "primitive": (0.018, 0.018),
+    "one core": (0.05, 0.04),
+    "several cores": (0.10, 0.06),
+}
+# The clock's standard deviation between runs, until a history shows it. It counts as this many runs.
+_CLOCK_SD, _CLOCK_RUNS = 0.04, 3
+# Code slows by at most this power of the probe's slowdown, and by at least this share of that.
+_SENSITIVITY, _LEAST_SENSITIVE = 1.5, 0.25
+# For a virtual machine and for bare metal: the probe's slowdown in a busy run, until this many
+# runs show it, and how far a time may be off if nothing is known of the sharing.
+_BUSY = {True: 1.2, False: 1.05}
+_BUSY_RUNS = 5
+_UNKNOWN = {True: 0.28, False: 0.12}
+# A neighbour can come and go unseen within a sample this long.
+_LONG_SAMPLE_NS = 20e6
+# Two builds of one library whose costs are this far apart count as unlike code.
+_UNLIKE = 0.25
+
+
+class History(BaseModel, frozen=True):
+    """The probes' readings in a testbed's latest jobs."""
+
+    floor: float | None = None
+    shows_no_floor: bool = False
+    ghz: list[float] = []
+    sharing: list[float] = []
+
+
+class Testbed:
+    def __init__(self, history: History, virtual: bool) -> None:
+        self.history, self.virtual = history, virtual
+
+    def clock(self, reading: Reading | None) -> float:
+        if reading is None:
+            return 1.96 * _CLOCK_SD
+        runs, centre, variance = self._clocks
+        squares = runs * (variance + (math.log(reading.ghz) - centre) ** 2)
+        between = math.sqrt((squares + _CLOCK_RUNS * _CLOCK_SD**2) / (runs + _CLOCK_RUNS))
+        return 1.96 * max(between, reading.clock_spread)
+
+    def sharing(self, reading: Reading | None) -> tuple[float, float]:
+        """How far below and above a figure of all slices the long-run figure may lie."""
+        unknown = _UNKNOWN[self.virtual]
+        if reading is None:
+            return unknown, unknown
+        least = reading.floor or self._least_sharing
+        if least is None:
+            return 2 * unknown, unknown  # it may have been shared throughout
+        down = _SENSITIVITY * math.log(max(reading.sharing / least, 1))
+        down -= math.log(1 - min(reading.preempted, 0.9))
+        busy = self._busy_sharing or least * _BUSY[self.virtual]
+        up = _SENSITIVITY * math.log(max(busy / reading.sharing, 1))
+        return down, up + _LEAST_SENSITIVE * down
+
+    @cached_property
+    def _clocks(self) -> tuple[int, float, float]:
+        logs = [math.log(ghz) for ghz in self.history.ghz] or [0.0]
+        return len(self.history.ghz), statistics.fmean(logs), statistics.pvariance(logs)
+
+    @cached_property
+    def _least_sharing(self) -> float | None:
+        """Stands in for the floor on a CPU that never shows one."""
+        return min(self.history.sharing) if self.history.shows_no_floor else None
+
+    @cached_property
+    def _busy_sharing(self) -> float | None:
+        enough = len(self.history.sharing) >= _BUSY_RUNS
+        return statistics.quantiles(self.history.sharing, n=4)[-1] if enough else None
+
+
+class Drift(NamedTuple):
+    unseen: float = 0
+    unseen_in_ratio: float = 0
+    clock: float = 0
+    # Sharing is a bias of unknown size, so it adds to the rest in full.
+    down: float = 0
+    up: float = 0
+
+    def times(self, share: float) -> "Drift":
+        return Drift(*(share * each for each in self))
+
+    def inverted(self) -> "Drift":
+        """For a rate."""
+        return self._replace(down=self.up, up=self.down)
+
+
+def of_all_slices(work: Work, reading: Reading | None, testbed: Testbed) -> Drift:
+    return Drift(*_UNSEEN[work], testbed.clock(reading), *testbed.sharing(reading))
+
+
+def of_undisturbed(all_slices: Drift, sample_ns: float) -> Drift:
+    missed = all_slices.down * min(sample_ns / _LONG_SAMPLE_NS, 1)
+    return all_slices._replace(down=missed, up=_LEAST_SENSITIVE * missed)
+
+
+def of_ratio(case: Drift, baseline: Drift) -> Drift:
+    """The two share the clock, but a neighbour slows unlike code unequally."""
+
+    def excess(one: float, other: float) -> float:
+        return max(one - _LEAST_SENSITIVE * other, 0)
+
+    return Drift(
+        unseen=max(case.unseen_in_ratio, baseline.unseen_in_ratio),
+        clock=abs(case.clock - baseline.clock),
+        down=max(excess(case.down, baseline.down), excess(baseline.up, case.up)),
+        up=max(excess(case.up, baseline.up), excess(baseline.down, case.down)),
+    )
+
+
+def unlikeness(ratio: float) -> float:
+    """Of two builds of the same code, which drift apart only as far as they differ."""
+    return min(abs(math.log(ratio)) / _UNLIKE, 1)
+
+
+def widen(value: float, interval: Interval | None, drift: Drift) -> Interval | None:
+    if interval is None or value <= 0 or not any(drift):
+        return interval
+    low, high = interval
+    below = math.hypot(math.log(value / low), drift.unseen, drift.clock) if low > 0 else math.inf
+    above = math.hypot(math.log(max(high / value, 1)), drift.unseen, drift.clock)
+    return value * math.exp(-below - drift.down), value * math.exp(min(above + drift.up, 600))
+
+
+def widen_ratio(ratio: Ratio, drift: Drift) -> Ratio:
+    """Its `p` is under 0.05 just if the wider interval excludes one."""
+    if not ratio.value or not ratio.interval or not ratio.degrees or not any(drift):
+        return ratio
+    interval = widen(ratio.value, ratio.interval, drift)
+    assert interval
+    towards_one = interval[0] if ratio.value > 1 else interval[1]
+    reach = abs(math.log(towards_one / ratio.value)) if towards_one else math.inf
+    p = two_sided_p(math.log(ratio.value), reach / t_critical(ratio.degrees), ratio.degrees)
+    return Ratio(ratio.value, interval, max(p, ratio.p or 0), ratio.degrees)

@@ -1,0 +1,48 @@
+"""A reading of the core that this thread runs on. The loops are in workers/probe/probe.c."""
+
+import ctypes
+from pathlib import Path
+from typing import NamedTuple
+
+LIBRARY = Path(__file__).parent / "bin" / "probe.so"
+
+_MULTIPLICATIONS = 4_000
+_ADDITIONS_IN_TURN = 12_000
+_ADDITIONS_SIDE_BY_SIDE = 38_400
+
+
+class Reading(NamedTuple):
+    ghz: float
+    # Cycles for each of many independent additions: a quarter where the core has four adders,
+    # and more while its other hardware thread is at work.
+    sharing: float
+
+
+class UnusableProbeError(Exception):
+    """The probe was not built, or cannot read this machine's clock."""
+
+
+class Probe:
+    def __init__(self) -> None:
+        try:
+            self._loops = ctypes.CDLL(str(LIBRARY))
+        except OSError as error:
+            raise UnusableProbeError(str(error)) from error
+        self._cycles = _MULTIPLICATIONS * self._cycles_per_multiplication()
+
+    def read(self) -> Reading:
+        ghz = self._cycles / self._loops.pqlab_multiply_in_turn()
+        return Reading(ghz, self._loops.pqlab_add_side_by_side() * ghz / _ADDITIONS_SIDE_BY_SIDE)
+
+    def _cycles_per_multiplication(self) -> int:
+        """It differs between designs, while an addition takes one cycle on all."""
+        tries = sorted(
+            (self._loops.pqlab_multiply_in_turn() / _MULTIPLICATIONS)
+            / (self._loops.pqlab_add_in_turn() / _ADDITIONS_IN_TURN)
+            for _ in range(100)
+        )
+        # A neighbour slows the additions, so the higher ratios are the truer.
+        cycles = tries[90]
+        if not 1.5 < cycles < 8 or abs(cycles - round(cycles)) > 0.4:
+            raise UnusableProbeError(f"a multiplication seems to take {cycles:.1f} cycles")
+        return round(cycles)
