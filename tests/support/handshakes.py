@@ -15,27 +15,30 @@ from tests.support.tools import missing, program
 RUNNER = BUNDLE / "pqlab-kemtls"
 
 
+def requests(case, samples=1, warmup=0):
+    """One slice of each of the case's operations."""
+    ours = RunnerCase(id=0, workload="kemtls", factors=case, round_seed=1, scratch=".")
+    return [
+        Measure(id=n, case=ours, operation=step.name, warmup=warmup, samples=samples, seed=1)
+        for n, step in enumerate(KEMTLS.steps(case))
+    ]
+
+
 def measure(samples=1, warmup=0, under=(), environment=None, **levels):
     """The values by metric, and those of parts by metric and part. Raises CaseError."""
     case = KEMTLS.resolve(levels)
-    request = Measure(
-        id=1,
-        case=RunnerCase(id=0, workload="kemtls", factors=case, round_seed=1, scratch="."),
-        operation=KEMTLS.steps(case)[0].name,
-        warmup=warmup,
-        samples=samples,
-        seed=1,
-    )
+    lines = (request.model_dump_json() for request in requests(case, samples, warmup))
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PQLAB_")}
-    line = subprocess.run(
+    said = subprocess.run(
         [*under, RUNNER],
-        input=request.model_dump_json().encode(),
+        input="\n".join(lines).encode(),
         env=inherited | (environment or {}),
         stdout=subprocess.PIPE,
         check=True,
     ).stdout
     found = defaultdict(list)
-    for series in answers.join([answers.accept(request, line)]):
+    pairs = zip(requests(case, samples, warmup), said.splitlines(), strict=True)
+    for series in answers.join([answers.accept(*pair) for pair in pairs]):
         key = (series.metric, *series.part.values()) if series.part else series.metric
         found[key] = series.values
     return found

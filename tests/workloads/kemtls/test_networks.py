@@ -1,12 +1,16 @@
 import json
+import os
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from pqlab_worker.answers import CaseError
+from pqlab.workloads.kemtls import KEMTLS
+from pqlab_worker import cpus
+from pqlab_worker.answers import CaseError, accept
 from tests.support.cli import pick
-from tests.support.handshakes import RUNNER, measure, needs_namespaces, set_up_peer
+from tests.support.handshakes import RUNNER, measure, needs_namespaces, requests, set_up_peer
 from tests.support.tools import program
 
 PROTOCOLS = ["pqtls", "pqtls-cached", "kemtls", "kemtls-pdk", "rustls", "rustls-resumed"]
@@ -19,6 +23,10 @@ def shaped(request):
     if request.param == "emulated":
         needs_namespaces()
     return {"network": request.param, "rtt_ms": 40}
+
+
+def in_time(done, rows="results"):
+    return [row for row in done[rows] if row["unit"] == "ns"]
 
 
 def test_the_runner_conforms(pqlab):
@@ -34,6 +42,9 @@ def test_every_protocol_runs_on_every_local_network_and_names_its_source(pqlab):
     assert len(times) == 36
     assert all(row["source"] == sources[row["case"]["network"]] for row in times)
     assert {row["mean"] for row in done["results"] if row["metric"] == "failures"} == {0}
+    for metric in ("client_cpu", "server_cpu", "auth_time"):
+        wholes = [row for row in in_time(done) if row["metric"] == metric and not row["part"]]
+        assert [row["source"] for row in wholes] == ["measured"] * 36
     notes = {n for row in times for n in row["details"]["notes"] if row["source"] == "emulated"}
     assert notes == {"The server's TCP used reno."}
 
@@ -42,9 +53,9 @@ def test_portable_hqc_against_vectorised_bike_carries_a_warning(pqlab):
     matrix = {"key_exchange": ["P-256+HQC-128", "P-256+BIKE-L1"]}
     baseline = {"key_exchange": "P-256+BIKE-L1"}
     done = pqlab.run(workload="kemtls", matrix=matrix, baseline=baseline, rounds=1)
-    if "portable" in pick(done["results"], "client_cpu", **baseline)["details"]["code_path"]:
+    if "portable" in pick(in_time(done), "client_cpu", **baseline)["details"]["code_path"]:
         pytest.skip("BIKE is not vectorised on this CPU")
-    warnings = pick(done["comparisons"], "client_cpu")["warnings"]
+    warnings = pick(in_time(done, "comparisons"), "client_cpu")["warnings"]
     assert "portable_code" in [warning["kind"] for warning in warnings]
 
 
@@ -81,6 +92,35 @@ def test_a_handshake_that_misses_its_deadline_is_counted_and_not_retried(shaped,
     found = measure(3, protocol=protocol, deadline=0.06, **shaped)
     assert found["failures"] == [1, 1, 1]
     assert not found["time_to_send"]
+
+
+def test_cpu_times_come_from_handshakes_that_do_not_cross_the_link(shaped):
+    found = measure(3, protocol="rustls-resumed", deadline=0.06, **shaped)
+    assert (len(found["time_to_send"]), len(found["server_cpu"])) == (0, 3)
+    assert found["auth_time"] == [0, 0, 0]  # they too are resumed, and sign nothing
+
+
+def test_the_server_follows_a_runner_that_is_moved_and_the_relay_keeps_away():
+    needs_namespaces()
+    if len(both := cpus.allowed()[:2]) < 2:
+        pytest.skip("this needs two CPUs")
+
+    def placement(pid):
+        tasks = Path(f"/proc/{pid}/task").iterdir()
+        return sorted(sorted(os.sched_getaffinity(int(task.name))) for task in tasks)
+
+    request = requests(KEMTLS.resolve({"network": "emulated", "rtt_ms": 1}))[0]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = os.environ | {"PQLAB_CPUS": ",".join(map(str, both))}
+    with subprocess.Popen([RUNNER], env=environment, **pipes) as runner:
+        for cpu in both:
+            cpus.move(runner.pid, [cpu])
+            runner.stdin.write(request.model_dump_json().encode() + b"\n")
+            runner.stdin.flush()
+            accept(request, runner.stdout.readline())
+            (server,) = Path(f"/proc/{runner.pid}/task/{runner.pid}/children").read_text().split()
+            assert {tuple(each) for each in placement(server)} == {(cpu,)}
+            assert placement(runner.pid) == [[each] for each in both]
 
 
 @pytest.mark.parametrize("protocol", ["kemtls", "rustls-resumed"])
@@ -162,6 +202,7 @@ def test_remote_runs_between_two_namespaces(pqlab):
     results = json.loads(done.stdout)["results"]
     failures = [row for row in results if row["metric"] == "failures"]
     assert [(row["mean"], row["source"]) for row in failures] == [(0, "measured")] * 12
+    assert sum(row["metric"] == "server_cpu" and not row["part"] for row in results) == 12
     assert f"The server ran at {peer}" in failures[0]["details"]["notes"][-1]
 
 

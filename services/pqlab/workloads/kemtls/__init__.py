@@ -32,7 +32,7 @@ _METRICS = (
     Metric(
         "client_cpu",
         "ns",
-        "The client's CPU time for the handshake, socket calls aside.",
+        "The client's CPU time for a handshake when they run back to back, without TCP or page.",
         long_tailed=lambda case: bool(case["mutual"]) and _signs_by_trial(case),
     ),
     Metric("server_cpu", "ns", "The same for the server.", long_tailed=_signs_by_trial),

@@ -75,7 +75,9 @@ def steps(case: Case) -> list[Step]:
         drain = exchange + _number(case, "clients") * _busy_seconds(case)
         return [Step("load", typical_seconds=_number(case, "duration") + drain)]
     # A lost packet is rare and dear, so its cost shows only in many samples.
-    return [Step("handshake", 3, min_samples=5 if case["loss"] else 1, typical_seconds=exchange)]
+    fetching = Step("handshake", 3, min_samples=5 if case["loss"] else 1, typical_seconds=exchange)
+    # CPU times come from handshakes run back to back, since waiting for a link cools the caches.
+    return [fetching, Step("cpu", 4, typical_seconds=_cpu_seconds(case))]
 
 
 def _exchange_seconds(case: Case) -> float:
@@ -87,11 +89,15 @@ def _exchange_seconds(case: Case) -> float:
 
 def _busy_seconds(case: Case) -> float:
     """What one exchange takes of the CPU and of the link's capacity."""
+    kbps = _number(case, "bandwidth_kbps") or 10_000_000
+    return _cpu_seconds(case) + _bytes(case) * 8e-3 / kbps
+
+
+def _cpu_seconds(case: Case) -> float:
     kems = sum(_SLOW_KEMS.get(_half(case, name), 0) for name in _KEYS)
     slow = typical_seconds("keygen", str(case["key_exchange"]))
     slow += typical_seconds("sign", str(case["authentication"]))
-    kbps = _number(case, "bandwidth_kbps") or 10_000_000
-    return 0.001 + kems + slow + _bytes(case) * 8e-3 / kbps
+    return 0.001 + kems + slow
 
 
 def _bytes(case: Case) -> float:

@@ -1,26 +1,24 @@
 //! A case, set up and ready to be measured.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, bail};
 use pqlab_crypto::random;
 use pqlab_harness::{Bench, Details, Recorder, Slice};
 
-use crate::endpoint::{self, Client, Server};
+use crate::back_to_back::{self, Pair, SMALL_PAGE};
+use crate::endpoint::{Client, Server};
 use crate::exchange::Outcome;
 use crate::network::{model, unless_lost};
 use crate::peer::Peer;
-use crate::settings::{Factors, Network, Shape};
+use crate::settings::{Factors, Network};
 use crate::{details, load, metrics, system};
-
-const REHEARSAL_PAGE: usize = 1024;
-const INSTANT: Shape = Shape { rtt: Duration::ZERO, bandwidth_kbps: None, loss: 0.0, initcwnd: 10 };
 
 pub struct Handshakes {
     factors: Factors,
     /// One for each client of a load test.
     clients: Vec<Client>,
     server: Counterpart,
+    /// Both ends in this thread, for their CPU times. A load test has none.
+    pair: Option<Pair>,
     /// The evidence that the case works, should the network fail every counted exchange.
     rehearsed_rightly: bool,
 }
@@ -33,11 +31,16 @@ enum Counterpart {
 impl Handshakes {
     pub fn new(factors: Factors, seed: u64) -> Result<Self> {
         system::prepare_thread(seed);
+        let is_load_test = factors.duration()?.is_some();
+        let pair = (!is_load_test).then(|| Pair::new(&factors.handshake)).transpose()?;
         let (client, mut server) = if factors.network == Network::Model {
-            let (client, server) = endpoint::pair(&factors.handshake)?;
-            (client, Counterpart::Modelled(server))
+            let pair = pair.as_ref().context("the model follows one connection")?;
+            (pair.client.clone(), Counterpart::Modelled(pair.server.clone()))
         } else {
-            let (peer, client) = Peer::set_up(&factors, seed)?;
+            let (mut peer, client) = Peer::set_up(&factors, seed)?;
+            if factors.network == Network::Remote && !is_load_test {
+                peer.back_to_back(0, seed)?; // its set-up must not count as a slice's time
+            }
             (client, Counterpart::Real(peer.into()))
         };
         // The first fills the cache or gets a ticket. The second warms the code that then runs.
@@ -49,7 +52,7 @@ impl Handshakes {
                 *client = separate;
             }
         }
-        Ok(Self { factors, clients, server, rehearsed_rightly })
+        Ok(Self { factors, clients, server, pair, rehearsed_rightly })
     }
 
     fn sample(&mut self, out: &mut Recorder) -> Result<()> {
@@ -67,20 +70,33 @@ impl Handshakes {
         }
         Ok(())
     }
+
+    /// A remote server's CPU time is that of its own machine.
+    fn time_cpu(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()> {
+        let pair = self.pair.as_mut().context("a load test has no operation cpu")?;
+        let handshakes = slice.warmup + slice.samples;
+        let here = pair.run(handshakes, slice.seed)?;
+        let servers = match &mut self.server {
+            Counterpart::Real(peer) if self.factors.network == Network::Remote => {
+                peer.back_to_back(handshakes, slice.seed)?
+            }
+            _ => here.iter().map(|report| report.server.costs).collect(),
+        };
+        for (report, server) in here.iter().zip(servers).skip(slice.warmup) {
+            metrics::record_cpu(out, self.factors.handshake.protocol, report.client.costs, server);
+        }
+        Ok(())
+    }
 }
 
 impl Counterpart {
     /// An uncounted exchange that does not cross the link. Says whether its page was right.
     fn rehearse(&mut self, client: &Client) -> Result<bool> {
-        let outcome = match self {
-            Self::Real(peer) => peer.rehearse(client, REHEARSAL_PAGE)?,
-            Self::Modelled(server) => {
-                model::fetch(client, server, REHEARSAL_PAGE, INSTANT, Duration::MAX)?
-                    .0
-                    .context("the handshake stalled")?
-            }
+        let report = match self {
+            Self::Real(peer) => peer.rehearse(client, SMALL_PAGE)?.report,
+            Self::Modelled(server) => back_to_back::exchange(client, server)?,
         };
-        Ok(outcome.report.page_is_right)
+        Ok(report.page_is_right)
     }
 
     /// The outcome unless the network failed it, and the packets lost if the link is ours.
@@ -125,6 +141,7 @@ impl Bench for Handshakes {
                     peer.release()?;
                 }
             }
+            ("cpu", _) => self.time_cpu(slice, out)?,
             ("load", Counterpart::Real(peer)) => {
                 let mut seed = slice.seed;
                 out.repeat(slice, |out| {

@@ -1,5 +1,6 @@
 //! Runner of the `kemtls` workload, and the server that it measures against.
 
+mod back_to_back;
 mod bench;
 mod connection;
 mod details;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 pub use pqlab_harness::process_cpu;
 use pqlab_harness::thread_cpu;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy)]
 pub enum Work {
@@ -21,7 +22,7 @@ pub enum Work {
 pub const WORK: [&str; 5] =
     ["key exchange", "server authentication", "client authentication", "chain", "symmetric"];
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Costs {
     pub cpu_ns: u64,
     pub work_ns: [u64; WORK.len()],

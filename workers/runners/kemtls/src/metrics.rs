@@ -2,8 +2,8 @@
 
 use pqlab_harness::{Metric, Recorder};
 
-use crate::exchange::{Outcome, Report};
-use crate::meter::{WORK, Work};
+use crate::exchange::Outcome;
+use crate::meter::{Costs, WORK, Work};
 use crate::settings::{Factors, Network, Protocol};
 
 pub const PAGE_IS_RIGHT: &str = "every byte of the page is right";
@@ -33,9 +33,14 @@ pub fn record(out: &mut Recorder, factors: &Factors, outcome: &Outcome) {
             out.record(on(network, trips, "count"), moment.crossings.div_ceil(2) as f64);
         }
     }
-    for (metric, costs) in
-        [("client_cpu", report.client.costs), ("server_cpu", report.server.costs)]
-    {
+    out.size("bytes_up", report.client.bytes as usize);
+    out.size("bytes_down", report.server.bytes as usize);
+    out.size("auth_bytes", report.client.costs.auth_bytes as usize);
+    out.record(Metric::new("round_trips", "count"), report.round_trips.into());
+}
+
+pub fn record_cpu(out: &mut Recorder, protocol: Protocol, client: Costs, server: Costs) {
+    for (metric, costs) in [("client_cpu", client), ("server_cpu", server)] {
         let whole = Metric::new(metric, "ns");
         out.record(whole.clone(), costs.cpu_ns as f64);
         // Of rustls's work we see too little to divide it up.
@@ -44,16 +49,11 @@ pub fn record(out: &mut Recorder, factors: &Factors, outcome: &Outcome) {
             out.record(whole.clone().part("work", work), spent as f64);
         }
     }
-    out.size("bytes_up", report.client.bytes as usize);
-    out.size("bytes_down", report.server.bytes as usize);
-    out.size("auth_bytes", report.client.costs.auth_bytes as usize);
-    out.record(Metric::new("auth_time", "ns"), auth_time(protocol, report) as f64);
-    out.record(Metric::new("round_trips", "count"), report.round_trips.into());
+    out.record(Metric::new("auth_time", "ns"), auth_time(protocol, [client, server]) as f64);
 }
 
 /// The study's Tables 3 to 6: the work of authenticating the server before the client can send.
-fn auth_time(protocol: Protocol, report: &Report) -> u64 {
-    let [client, server] = [report.client, report.server]
-        .map(|side| side.costs.work_ns[Work::ServerAuthentication as usize]);
+fn auth_time(protocol: Protocol, sides: [Costs; 2]) -> u64 {
+    let [client, server] = sides.map(|side| side.work_ns[Work::ServerAuthentication as usize]);
     if protocol == Protocol::Kemtls { client } else { client + server }
 }

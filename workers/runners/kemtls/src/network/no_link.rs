@@ -21,6 +21,10 @@ impl Link {
         match *self {}
     }
 
+    pub fn leave_the_measuring_cpu(&self) {
+        match *self {}
+    }
+
     pub fn crossings(&self) -> u64 {
         match *self {}
     }

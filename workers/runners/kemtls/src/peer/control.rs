@@ -38,6 +38,8 @@ pub enum Command {
     Hold { seed: u64 },
     /// The answer is the [`Usage`] since `Hold`.
     Release,
+    /// Run both ends in one thread. The answer is the server's costs in each handshake.
+    BackToBack { handshakes: u16, seed: u64 },
 }
 
 #[derive(Deserialize, Serialize)]

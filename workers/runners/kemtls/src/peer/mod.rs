@@ -12,9 +12,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::endpoint::Client;
 use crate::exchange::Outcome;
+use crate::meter::Costs;
 use crate::network::link::Link;
 use crate::network::{stream, tcp};
 use crate::settings::{Factors, Network};
+use crate::system;
 pub use control::Usage;
 use control::{Command, Control, Ready, Setup};
 
@@ -50,7 +52,7 @@ impl Route {
 pub struct Peer {
     pub route: Route,
     control: Control,
-    _process: Option<Process>,
+    process: Option<Process>,
     /// The libraries that it says it runs.
     pub code: String,
 }
@@ -81,7 +83,7 @@ impl Peer {
             Ok(hex::decode(ready.root)?)
         })?;
         let route = Route { address, link, congestion_control, deadline };
-        Ok((Self { route, control, _process: process, code }, client))
+        Ok((Self { route, control, process, code }, client))
     }
 
     /// An exchange that does not cross the shaped link.
@@ -92,11 +94,27 @@ impl Peer {
 
     /// Returns the server's congestion control.
     pub fn hold(&mut self, seed: u64) -> Result<String> {
+        self.follow_this_thread();
         self.control.ask(&Command::Hold { seed: !seed })
     }
 
     pub fn release(&mut self) -> Result<Usage> {
         self.control.ask(&Command::Release)
+    }
+
+    /// The server's costs when its machine runs both ends in one thread.
+    pub fn back_to_back(&mut self, handshakes: usize, seed: u64) -> Result<Vec<Costs>> {
+        self.control.ask(&Command::BackToBack { handshakes: handshakes.try_into()?, seed })
+    }
+
+    /// The worker may move a runner between slices. The server belongs on its CPU, and the relay off it.
+    fn follow_this_thread(&self) {
+        if let Some(Process(server)) = &self.process {
+            system::bring_to_the_measuring_cpu(server);
+        }
+        if let Some(link) = &self.route.link {
+            link.leave_the_measuring_cpu();
+        }
     }
 }
 

@@ -11,7 +11,9 @@ use anyhow::{Context, Result, anyhow};
 use socket2::{SockRef, TcpKeepalive};
 
 use super::control::{Command, Control, Ready, Setup, Usage};
+use crate::back_to_back::Pair;
 use crate::endpoint::Server;
+use crate::meter::Costs;
 use crate::network::{stream, tcp};
 use crate::{details, meter, system};
 
@@ -113,7 +115,7 @@ impl Peer {
             Err(error) => return control.answer(Err::<(), _>(error)),
         };
         control.answer(Ok(ready))?;
-        let mut turn = None;
+        let (mut turn, mut pair) = (None, None);
         while let Some(command) = control.hear()? {
             match command {
                 Command::Rehearse => {
@@ -140,6 +142,11 @@ impl Peer {
                     });
                     control.answer(usage.ok_or_else(|| anyhow!("we were not held")))?;
                 }
+                Command::BackToBack { handshakes, seed } => {
+                    drop(turn.take());
+                    let _turn = lock(&self.turn);
+                    control.answer(back_to_back(&mut pair, &setup, handshakes, seed))?;
+                }
             }
         }
         Ok(())
@@ -150,6 +157,19 @@ fn prepare(setup: &Setup) -> Result<(Server, Ready)> {
     let client_root = setup.client_root.as_ref().map(hex::decode).transpose()?;
     let (server, root) = Server::new(&setup.handshake, client_root.as_deref())?;
     Ok((server, Ready { root: hex::encode(root), code: details::code(&setup.handshake)? }))
+}
+
+fn back_to_back(
+    pair: &mut Option<Pair>,
+    setup: &Setup,
+    handshakes: u16,
+    seed: u64,
+) -> Result<Vec<Costs>> {
+    let pair = match pair {
+        Some(pair) => pair,
+        None => pair.insert(Pair::new(&setup.handshake)?),
+    };
+    Ok(pair.run(handshakes.into(), seed)?.iter().map(|report| report.server.costs).collect())
 }
 
 fn begins_with_json(connection: &TcpStream) -> io::Result<bool> {

@@ -53,6 +53,11 @@ impl Link {
         self.server.run(|| action(SERVER))
     }
 
+    /// Moves the relay off the caller's CPU.
+    pub fn leave_the_measuring_cpu(&self) {
+        self.relay.leave_the_measuring_cpu();
+    }
+
     /// The length of the longest chain of packets, each sent after the one before it arrived,
     /// that has reached the client. It counts round trips without a clock.
     pub fn crossings(&self) -> u64 {

@@ -48,13 +48,16 @@ impl Relay {
         let (stop, alive) = io::pipe()?;
         let theirs = shared.clone();
         let thread = thread::spawn(move || {
-            system::leave_the_measuring_cpu();
             // SAFETY: no memory is involved. Timers are otherwise up to 50 µs late on purpose.
             checked(unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) })?;
             pqlab_crypto::random::reseed(seed);
             theirs.run(shape, &stop)
         });
         Ok(Self { shared, thread, _alive: alive })
+    }
+
+    pub fn leave_the_measuring_cpu(&self) {
+        system::send_off_the_measuring_cpu(&self.thread);
     }
 
     pub fn crossings(&self) -> u64 {
