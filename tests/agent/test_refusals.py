@@ -59,7 +59,7 @@ def test_a_missing_emulator_is_refused_with_the_way_to_get_it(image_of, monkeypa
 
 def test_rsa_is_a_kem_here_and_only_ml_kem_has_implementations(image_of):
     image_of("rv32")
-    cases = planned({"algorithm": {"kind": "signature"}, "implementation": "*"}).cases
+    cases = planned({"algorithm": {"kind": "signature"}}).cases
     assert {case["algorithm"].split("-")[0] for case in cases} == {"ML", "ECDSA"}
     assert {case["implementation"] for case in cases} == {None}
 

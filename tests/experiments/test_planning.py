@@ -121,13 +121,62 @@ def test_a_twins_defaults_are_resolved_again(travel):
 
 
 def test_a_factor_that_does_not_apply_is_null_and_its_cases_merge(travel):
-    cases = travel(matrix=[{"wheels": [2, 3]}, {"by": "foot"}]).cases
-    assert cases == [{"by": "foot", "wheels": None, "replicate": 1}]
+    cases = travel(matrix={"by": ["foot", "car"], "wheels": [2, 3]}).cases
+    assert [(c["by"], c["wheels"]) for c in cases] == [("foot", None), ("car", 2), ("car", 3)]
 
 
-def test_a_factor_that_applies_to_no_case_is_pointed_out(travel):
-    assert "wheels was ignored" in travel(matrix={"wheels": 3}).notes[0]
-    assert travel(matrix={"by": ["foot", "car"], "wheels": 3}).notes == []
+@pytest.mark.parametrize(
+    ("workload", "matrix", "place", "fix"),
+    [
+        ("kemtls", {"network": "loopback", "link": "mobile"}, "matrix.link", "emulated or model"),
+        ("kemtls", {"network": "loopback", "initcwnd": 4}, "matrix.initcwnd", "emulated or model"),
+        (
+            "kemtls",
+            [{"network": "loopback", "rtt_ms": 100}, {"network": "model"}],
+            "matrix[0].rtt_ms",
+            "emulated or model",
+        ),
+        ("kemtls", {"reverify_cached": True}, "matrix.reverify_cached", "pqtls-cached or"),
+        ("matrix", {"mode": "classical", "setup_kem": "HQC-128"}, "matrix.setup_kem", "hybrid"),
+        (
+            "matrix",
+            {"policy": "pq3", "key_budget_percent": 1},
+            "matrix.key_budget_percent",
+            "the policy adaptive",
+        ),
+        ("chain", {"fanout": 3}, "matrix.fanout", "tree or gossip"),
+        ("chain", {"loss": [0, 0.1]}, "matrix.loss", "`rtt_ms` or `bandwidth_kbps`"),
+        (
+            "kem",
+            {"algorithm": "X25519MLKEM768", "key_form": "object"},
+            "matrix.key_form",
+            "not a hybrid",
+        ),
+    ],
+)
+def test_a_level_that_no_case_would_use_is_refused_with_the_fix(workload, matrix, place, fix):
+    with pytest.raises(BadInputError) as refusal:
+        planned(workload=workload, matrix=matrix)
+    (mistake,) = refusal.value.mistakes
+    assert mistake.field == place
+    assert "would go unused" in mistake.message
+    assert fix in mistake.message
+
+
+def test_a_level_that_some_cases_use_is_used():
+    cases = planned(workload="chain", matrix={"rtt_ms": [0, 20], "loss": 0.1}).cases
+    assert [(case["rtt_ms"], case["loss"]) for case in cases] == [(0, 0.1), (20, 0.1)]
+
+
+def test_a_level_that_only_skipped_cases_would_use_is_refused(travel):
+    with pytest.raises(BadInputError, match="wheels 1 would go unused"):
+        travel(matrix={"by": ["foot", "c*"], "wheels": 1})
+    assert len(travel(matrix={"by": ["foot", "c*"], "wheels": [1, 4]}).skipped) == 1
+
+
+def test_a_baselines_level_that_no_case_would_use_is_refused():
+    with pytest.raises(BadInputError, match=r"baseline\.fanout: fanout 2 would go unused"):
+        planned(workload="chain", matrix={"length": [2, 4]}, baseline={"fanout": 2})
 
 
 def test_an_impossible_case_is_refused_when_named_and_skipped_when_globbed(travel):

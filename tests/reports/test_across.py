@@ -92,7 +92,7 @@ def test_the_commands_under_the_gaps_fill_them(pqlab):
 
 
 def test_a_leaf_under_post_quantum_authorities_is_no_classical_twin(lab):
-    matrix = {"authentication": ["ML-DSA-65", "ECDSA-P-256"]}
+    matrix = {"authentication": ["ML-DSA-65", "ECDSA-P-256"], "intermediate_ca": "ML-DSA-65"}
     stock(lab, lambda case: {"time_to_send": 1e6}, workload="kemtls", matrix=matrix)
     assert (
         "ML-DSA-65 in TLS: not measured." in across.of_algorithm(lab.control, "ML-DSA-65").findings

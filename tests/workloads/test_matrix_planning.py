@@ -34,7 +34,9 @@ def test_a_case_is_named_by_its_room_unless_the_rooms_numbers_were_set():
 
 def test_kems_default_to_ml_kem_and_apply_to_the_hybrid_alone():
     assert (case()["setup_kem"], case()["ratchet_kem"]) == ("ML-KEM-1024", "ML-KEM-768")
-    assert case(mode="classical", ratchet_kem=["HQC-128", "kyber768"])["ratchet_kem"] is None
+    matrix = {"mode": ["classical", "hybrid"], "ratchet_kem": ["HQC-128", "kyber768"]}
+    cases = planned(workload="matrix", matrix=matrix).cases
+    assert [each["ratchet_kem"] for each in cases] == [None, "HQC-128", "Kyber768"]
 
 
 def test_a_flawed_kem_brings_its_warning():
@@ -81,3 +83,23 @@ def test_a_dry_run_estimates_the_largest_room_without_measuring_it(pqlab):
 def test_each_preset_pairs_every_hybrid_with_its_classical_twin(name, cases):
     preview = planned(**yaml.safe_load(presets.text(f"matrix-{name}"))).preview()
     assert (len(preview.cases), preview.comparisons) == (cases, cases // 2)
+
+
+@pytest.mark.parametrize(
+    ("levels", "kems"),
+    [
+        ({"ratchet_kem": "X25519"}, ("X25519", "X25519")),
+        ({"setup_kem": "P-256"}, ("P-256", "P-256")),
+        ({"ratchet_kem": "X25519", "setup_kem": "ML-KEM-768"}, ("ML-KEM-768", "X25519")),
+        ({"ratchet_kem": "BIKE-L1"}, ("ML-KEM-1024", "BIKE-L1")),
+    ],
+)
+def test_a_classical_kem_leaves_no_post_quantum_default_beside_it(levels, kems):
+    found = case(**levels)
+    assert (found["setup_kem"], found["ratchet_kem"]) == kems
+
+
+def test_a_budget_brings_the_policy_that_has_one():
+    found = case(key_budget_percent=1)
+    assert (found["policy"], found["key_budget_percent"]) == ("adaptive", 1)
+    assert found["max_age_hours"] == 1

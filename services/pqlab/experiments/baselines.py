@@ -41,6 +41,7 @@ def twins(space: Space, cells: list[Cell], baseline: Factors | list[Factors]) ->
     rules = [_rule(space, cells, place, entry) for place, entry in listed("baseline", baseline)]
     index_of = {identity(cell.case): index for index, cell in enumerate(cells)}
     found: list[int | None] = []
+    used: dict[tuple[str, Level], str] = {}
     for index, cell in enumerate(cells):
         rule = next((each for each in rules if each.fits(space.workload, cell.case)), None)
         if rule is None:
@@ -51,7 +52,13 @@ def twins(space: Space, cells: list[Cell], baseline: Factors | list[Factors]) ->
         if twin is None:
             message = f"the twin of ({spell(cell.explicit)}) is ({spell(explicit)})"
             raise BadInputError(rule.place, f"{message}, which is not in the matrix; add it")
+        if reason := space.workload.mismatch(cell.case, cells[twin].case):
+            pair = f"({spell(cell.explicit)}) cannot be set against ({spell(explicit)})"
+            raise BadInputError(rule.place, f"{pair}: {reason}")
         found.append(None if twin == index else twin)
+        used |= dict.fromkeys(rule.use.items(), rule.place)
+    # A level that applies to no case would make each its own twin, and compare nothing.
+    space.refuse_unused(used, cells)
     return found
 
 

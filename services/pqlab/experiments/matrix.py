@@ -1,7 +1,7 @@
 """Expanding a matrix of factors into cases."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -24,10 +24,15 @@ def identity(case: Case) -> tuple[Level, ...]:
     return tuple(case.values())
 
 
-def ignored(cells: Sequence[Cell]) -> list[str]:
-    """Factors that were given a level and are null in every case, which is likely a slip."""
-    given = {name: None for c in cells for name, level in c.explicit.items() if level is not None}
-    return [name for name in given if all(cell.case[name] is None for cell in cells)]
+def notes(workload: Workload, cells: Sequence[Cell]) -> list[str]:
+    """Where a factor that was left out has another level than its usual default."""
+    found = (
+        f"{name} is {level} where it follows {given}."
+        for cell in cells
+        for given, name, level in workload.implications(cell.explicit)
+        if cell.case[name] == level
+    )
+    return list(dict.fromkeys(found))
 
 
 def listed(place: str, given: object) -> list[tuple[str, object]]:
@@ -80,7 +85,9 @@ class Space:
     def expand(self, matrix: Factors | list[Factors]) -> tuple[list[Cell], list[Skipped]]:
         cells: dict[tuple[Level, ...], Cell] = {}
         skipped: dict[tuple[Level, ...], Skipped] = {}
+        given: dict[tuple[str, Level], str] = {}
         for place, explicit, outright in self._combinations(matrix):
+            given |= dict.fromkeys(explicit.items(), place)
             case = self.resolve(explicit)
             if (reason := self._refusal(case)) is None:
                 cells.setdefault(identity(case), Cell(explicit, case))
@@ -91,7 +98,33 @@ class Space:
         if not cells:
             reason = next(iter(skipped.values())).reason
             raise BadInputError("matrix", f"none of its cases can be measured: {reason}")
+        self.refuse_unused(given, cells.values(), skipped.values())
         return list(cells.values()), list(skipped.values())
+
+    def refuse_unused(
+        self,
+        given: Mapping[tuple[str, Level], str],
+        cells: Iterable[Cell],
+        skipped: Iterable[Skipped] = (),
+    ) -> None:
+        """`given` holds factors and their levels, each with its place. A level of skipped cases
+        alone has been reported with them, and passes if another level of its factor is used."""
+        used = self._in_effect(cell.case for cell in cells)
+        factors = {name for name, _ in used}
+        known = used | self._in_effect(each.case for each in skipped)
+        for (name, level), place in given.items():
+            if level is not None and not (name in factors and (name, level) in known):
+                needs = self.workload.factors[name].needs
+                message = f"{name} {level} would go unused: it needs {needs}"
+                raise BadInputError(f"{place}.{name}", f"{message}; give it that, or leave it out")
+
+    def _in_effect(self, cases: Iterable[Case]) -> set[tuple[str, Level]]:
+        return {
+            (name, level)
+            for case in cases
+            for name, level in case.items()
+            if level is not None and self.workload.factors[name].has_effect(case)
+        }
 
     def _combinations(self, matrix: Factors | list[Factors]) -> Iterator[tuple[str, Case, bool]]:
         grids, total = [], 0

@@ -19,7 +19,7 @@ from pqlab_spec.experiment import ExperimentSpec, Preview, Skipped, seconds
 from pqlab_spec.jobs import LeasedCase, Operation
 
 from . import baselines
-from .matrix import Space, ignored
+from .matrix import Space, notes
 
 # A job pays for a pod and a rehearsal, so it is not made smaller than this.
 MIN_ROUNDS_PER_JOB = 5
@@ -145,7 +145,7 @@ def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
         twins=twins,
         baseline_target=baseline_target,
         skipped=skipped,
-        notes=[f"{name} was ignored: it applies to none of the cases." for name in ignored(cells)],
+        notes=notes(workload, cells),
     )
 
 

@@ -1,11 +1,11 @@
 """What a workload declares."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from pqlab_spec.common import Case, Statistic, Unit
+from pqlab_spec.common import Case, Level, Statistic, Unit
 from pqlab_spec.results import Doubt
 from pqlab_spec.runner import Offer
 
@@ -35,6 +35,8 @@ class Metric:
     varies: bool = False
     # A time that one thread spends computing and nothing else. It is also given in core cycles.
     in_cycles: bool = False
+    # For a time on a modelled or emulated link: the metrics that give the computing within it.
+    computing: Callable[[Case], tuple[str, ...]] = lambda case: ()
 
     def statistic_of(self, case: Case) -> Statistic:
         return "mean" if self.long_tailed(case) else self.statistic
@@ -64,6 +66,8 @@ class Workload:
     steps: Callable[[Case], list[Step]]
     # Why a case cannot be measured, if it cannot.
     refusal: Callable[[Case], str | None] = lambda case: None
+    # Why a case cannot be set against this twin, if it cannot.
+    mismatch: Callable[[Case, Case], str | None] = lambda case, twin: None
     warnings: Callable[[Case], list[Doubt]] = lambda case: []
     # How many boards a case runs on, of the kind that its factor `board` names.
     boards: int = 0
@@ -83,6 +87,7 @@ class Workload:
         """Fills in defaults, and nulls the factors that do not apply. Without offers, the
         defaults are those of a full installation."""
         case: Case = {}
+        explicit = {name: level for _, name, level in self.implications(explicit)} | explicit
         for name, factor in self.factors.items():
             if not factor.applies(case):
                 case[name] = None
@@ -91,6 +96,14 @@ class Workload:
             else:
                 case[name] = factor.default_among(case, offers)
         return case
+
+    def implications(self, explicit: Case) -> Iterator[tuple[str, str, Level]]:
+        """Each given factor that decides one that was left out, with that one and its level."""
+        for given, factor in self.factors.items():
+            if given in explicit:
+                for name, level in factor.implies(explicit[given]).items():
+                    if name not in explicit:
+                        yield given, name, level
 
     def implied(self, cases: list[Case]) -> set[str]:
         """The factors that only follow other factors in these cases, as members follow a room."""

@@ -26,6 +26,14 @@ class Factor(ABC):
     applies: Callable[[Case], bool] = lambda case: True
     # Its default says nothing new, so a case's name leaves it out where all cases have theirs.
     follows: bool = False
+    # What the other factors default to where a user gives this one, and at this level.
+    implies: Callable[[Level], Case] = lambda level: {}
+    # A factor may apply to a whole case and still change nothing in it.
+    has_effect: Callable[[Case], bool] = lambda case: True
+    # What a case needs for this factor to apply and have an effect, for the user who lacks it.
+    needs: str = "other levels of the other factors"
+    # The level of the cases that were stored before this factor existed, if not its default.
+    formerly: Level = None
 
     @abstractmethod
     def choose(self, given: object, offered: Offered) -> list[Level]:

@@ -76,6 +76,7 @@ def factors(kind: Kind) -> tuple[Factor, Factor]:
             options=("bytes", "object"),
             default=usual_form,
             applies=lambda case: family(case) != "hybrid",
+            needs="an algorithm that is not a hybrid",
             follows=True,
         ),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
+from pqlab.algorithms import registry
 from pqlab_spec.common import Case, Level
 from pqlab_spec.results import Doubt
 
@@ -85,13 +86,19 @@ def _percent(name: str, what: str) -> Number:
     return Number(name=name, help=help, default=_of_room(name), minimum=0, maximum=100)
 
 
-def _kem(name: str, help: str, default: str) -> AlgorithmChoice:
+def _kem(name: str, help: str, default: str, other: str) -> AlgorithmChoice:
+    def implies(kem: Level) -> Case:
+        """Or a baseline that looks classical would carry the other's post-quantum default."""
+        return {other: kem} if registry.identify("kem", str(kem)).family == "classical" else {}
+
     return AlgorithmChoice(
         name=name,
-        help=f"{help} For `hybrid`.",
+        help=f"{help} For `hybrid`. A classical one is also the default of `{other}`.",
         kinds=("kem",),
         default=default,
         applies=lambda case: case["mode"] == "hybrid",
+        needs="the mode hybrid",
+        implies=implies,
     )
 
 
@@ -163,15 +170,17 @@ _FACTORS = (
     ),
     Number(
         name="key_budget_percent",
-        help="The share of the link that rotations may take. For `adaptive`.",
+        help="The share of the link that rotations may take. It makes `adaptive` the default.",
         default=5,
         minimum=0.001,
         maximum=100,
         whole=False,
         applies=lambda case: case["policy"] == "adaptive",
+        needs="the policy adaptive",
+        implies=lambda level: {"policy": "adaptive"},
     ),
-    _kem("setup_kem", "The KEM of PQXDH.", "ML-KEM-1024"),
-    _kem("ratchet_kem", "The KEM of each root step.", "ML-KEM-768"),
+    _kem("setup_kem", "The KEM of PQXDH.", "ML-KEM-1024", other="ratchet_kem"),
+    _kem("ratchet_kem", "The KEM of each root step.", "ML-KEM-768", other="setup_kem"),
     Choice(
         name="replies",
         help="Recipients never answer; answer once, after which the sender steps alone; "

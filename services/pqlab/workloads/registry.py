@@ -20,8 +20,10 @@ WORKLOADS: dict[str, Workload] = {
 
 
 def complete(workload: str, case: Case) -> Case:
-    """A factor that a stored case lacks is newer than the case, which had its default."""
+    """A factor that a stored case lacks is newer than the case, which had its former level or
+    else its default."""
     known = WORKLOADS.get(workload)
     if known is None or known.factors.keys() <= case.keys():
         return case
-    return known.resolve(case) | case
+    former = {name: f.formerly for name, f in known.factors.items() if f.formerly is not None}
+    return known.resolve(former | case) | case

@@ -30,7 +30,56 @@ def test_a_link_is_unlimited_and_lossless_unless_a_profile_or_a_level_says_other
     assert shape(network="emulated") == (50, None, 0)
     assert shape(network="model", link="iot") == (400, 100, 0.03)
     assert shape(network="model", link="iot", loss=0, bandwidth_kbps=None) == (400, None, 0)
-    assert shape(network="loopback", link="iot") == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "chain"),
+    [
+        ({"authentication": "ECDSA-P-256"}, ("ECDSA-P-256", "ECDSA-P-384")),
+        ({"authentication": "RSA-2048"}, ("RSA-2048", "RSA-2048")),
+        ({"authentication": "Falcon-512"}, ("Falcon-512", "Falcon-512")),
+        ({"authentication": "ML-DSA-44"}, ("ML-DSA-44", "ML-DSA-65")),
+        ({"intermediate_ca": "Ed25519"}, ("Ed25519", "Ed25519")),
+        ({"authentication": "Ed25519", "root_ca": "ML-DSA-87"}, ("Ed25519", "ML-DSA-87")),
+        ({"protocol": "kemtls"}, ("ML-DSA-65", "ML-DSA-87")),
+        ({"protocol": "kemtls", "authentication": "ML-KEM-512"}, ("ML-DSA-44", "ML-DSA-65")),
+        ({"protocol": "kemtls", "authentication": "X25519"}, ("Ed25519", "Ed25519")),
+        ({"protocol": "kemtls", "authentication": "RSA-3072"}, ("RSA-3072", "RSA-3072")),
+        (
+            {"protocol": "kemtls-pdk", "authentication": "P-384+HQC-192"},
+            ("P-384+ML-DSA-65", "P-384+ML-DSA-65"),
+        ),
+    ],
+)
+def test_the_authorities_follow_the_leaf(matrix, chain):
+    (case,) = cases(**matrix)
+    assert (case["intermediate_ca"], case["root_ca"]) == chain
+
+
+def test_every_leaf_has_authorities_that_the_runner_offers():
+    plan = planned(
+        workload="kemtls", matrix={"protocol": ["pqtls", "kemtls"], "authentication": ["*", "*+*"]}
+    )
+    assert [each.case for each in plan.skipped if "no runner" in each.reason] == []
+
+
+@pytest.mark.parametrize(
+    "matrix", [{"link": "mobile"}, {"loss": 0.1}, {"bandwidth_kbps": [None, 100]}, {"initcwnd": 4}]
+)
+def test_a_factor_of_the_link_brings_a_network_that_has_one(matrix):
+    plan = planned(workload="kemtls", matrix=matrix)
+    assert {case["network"] for case in plan.cases} == {"emulated"}
+    assert plan.notes == [f"network is emulated where it follows {next(iter(matrix))}."]
+
+
+def test_a_network_that_was_named_stays():
+    found = cases(network=["loopback", "model"], link="mobile")
+    assert [(c["network"], c["rtt_ms"]) for c in found] == [("loopback", None), ("model", 60)]
+
+
+def test_a_peer_brings_the_remote_network():
+    case = KEMTLS.resolve({"peer": "peer.test:4433"})
+    assert (case["network"], case["peer"]) == ("remote", "peer.test:4433")
 
 
 def test_a_duration_may_have_a_unit():

@@ -90,3 +90,9 @@ def test_a_cached_chain_is_verified_again_only_on_request():
     for protocol in ("pqtls-cached", "kemtls-pdk"):
         assert not measure(protocol=protocol)["client_cpu", "chain"]
         assert measure(protocol=protocol, reverify_cached=True)["client_cpu", "chain"]
+
+
+@pytest.mark.parametrize(("leaf", "size"), [("ECDSA-P-256", 2123), ("ML-DSA-65", 16_898)])
+def test_a_leaf_named_alone_has_a_whole_chain_of_its_kind(leaf, size):
+    (sent,) = measure(protocol="rustls", authentication=leaf)["bytes_down"]
+    assert sent == pytest.approx(size, abs=6)  # the DER of three ECDSA signatures varies

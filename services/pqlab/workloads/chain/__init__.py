@@ -66,6 +66,7 @@ _FACTORS = (
         minimum=1,
         maximum=4095,
         applies=lambda case: case["topology"] in ("tree", "gossip"),
+        needs="the topology tree or gossip",
     ),
     Number(
         name="crashed",
@@ -104,6 +105,9 @@ _FACTORS = (
         minimum=0,
         maximum=0.9,
         whole=False,
+        # Resending takes no time on a link that takes none.
+        has_effect=lambda case: bool(case["rtt_ms"] or case["bandwidth_kbps"] or not case["loss"]),
+        needs="`rtt_ms` or `bandwidth_kbps`",
     ),
 )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
+from pqlab.algorithms import pairs, registry
 from pqlab.workloads.factors import AlgorithmChoice, Choice, Factor, Flag, Number, Offered
 from pqlab_spec.common import Case, Level
 from pqlab_spec.experiment import seconds
@@ -11,6 +12,16 @@ from pqlab_spec.experiment import seconds
 BY_KEM = ("kemtls", "kemtls-pdk")
 STOCK = ("rustls", "rustls-resumed")
 CACHED = ("pqtls-cached", "kemtls-pdk")
+
+_CURVE_SIGNATURES = {
+    "X25519": "Ed25519",
+    "P-256": "ECDSA-P-256",
+    "P-384": "ECDSA-P-384",
+    "P-521": "ECDSA-P-521",
+}
+_ML_DSA_OF_LEVEL = {1: "ML-DSA-44", 2: "ML-DSA-44", 3: "ML-DSA-65", 4: "ML-DSA-87", 5: "ML-DSA-87"}
+# A root outlives what it signs, so it is commonly a size larger.
+_STRONGER_ROOTS = {"ECDSA-P-256": "ECDSA-P-384", "ML-DSA-44": "ML-DSA-65", "ML-DSA-65": "ML-DSA-87"}
 
 
 class Link(NamedTuple):
@@ -61,16 +72,43 @@ class Peer(Factor):
         return list(offered)
 
 
-def _is_shaped(case: Case) -> bool:
-    return case["network"] in ("emulated", "model")
+class _Condition(TypedDict):
+    applies: Callable[[Case], bool]
+    needs: str
+    implies: Callable[[Level], Case]
+
+
+# Of the two networks that have a link, only `emulated` can carry every case.
+_SHAPED = _Condition(
+    applies=lambda case: case["network"] in ("emulated", "model"),
+    needs="the network emulated or model",
+    implies=lambda level: {"network": "emulated"},
+)
 
 
 def _from_link(name: str) -> Callable[[Case], Level]:
     return lambda case: LINKS[str(case["link"] or "study")]._asdict()[name]
 
 
-def _ca(name: str, help: str, default: str) -> AlgorithmChoice:
-    return AlgorithmChoice(name=name, help=help, kinds=("signature",), default=default)
+def _intermediate_ca(case: Case) -> str:
+    leaf = str(case["authentication"])
+    return _signature_like(leaf) if case["protocol"] in BY_KEM else leaf
+
+
+def _signature_like(kem: str) -> str:
+    """A KEM cannot sign, so its authority is a signature of its family and strength."""
+    algorithm = registry.identify("kem", kem)
+    if algorithm.family == "classical":
+        return _CURVE_SIGNATURES.get(kem, kem)  # RSA does both
+    ml_dsa = _ML_DSA_OF_LEVEL[algorithm.level or 3]
+    curve, _ = pairs.split(kem)
+    # No hybrid signature has X25519's curve.
+    return ml_dsa if curve in (None, "X25519") else f"{curve}+{ml_dsa}"
+
+
+def _root_ca(case: Case) -> str:
+    intermediate = str(case["intermediate_ca"])
+    return _STRONGER_ROOTS.get(intermediate, intermediate)
 
 
 FACTORS = (
@@ -92,8 +130,20 @@ FACTORS = (
         kinds=("signature", "kem"),
         default=lambda case: "ML-KEM-768" if case["protocol"] in BY_KEM else "ML-DSA-65",
     ),
-    _ca("intermediate_ca", "Signs the leaf, and is sent with it.", "ML-DSA-65"),
-    _ca("root_ca", "Signs the intermediate, and is never sent.", "ML-DSA-87"),
+    AlgorithmChoice(
+        name="intermediate_ca",
+        help="Signs the leaf, and is sent with it. By default the leaf's algorithm, or above a KEM "
+        "a signature of its family and strength.",
+        kinds=("signature",),
+        default=_intermediate_ca,
+    ),
+    AlgorithmChoice(
+        name="root_ca",
+        help="Signs the intermediate, and is never sent. By default the intermediate's algorithm, "
+        "one size up for ECDSA-P-256, ML-DSA-44 and ML-DSA-65.",
+        kinds=("signature",),
+        default=_root_ca,
+    ),
     Choice(
         name="cipher_suite",
         help="Record protection and the hash of the key schedule.",
@@ -110,10 +160,12 @@ FACTORS = (
         help="Verify the cached chain again in every handshake, as the study did.",
         default=False,
         applies=lambda case: case["protocol"] in CACHED,
+        needs="the protocol pqtls-cached or kemtls-pdk",
     ),
     Choice(
         name="network",
-        help="What carries the records. Only emulated and model have a link to shape.",
+        help="What carries the records. Only emulated and model have a link to shape. Any factor "
+        "of the link makes emulated the default, and `peer` makes it remote.",
         options=("loopback", "emulated", "model", "remote"),
         default="loopback",
     ),
@@ -121,12 +173,14 @@ FACTORS = (
         name="peer",
         help="For remote: where `pqlab peer` listens.",
         applies=lambda case: case["network"] == "remote",
+        needs="the network remote",
+        implies=lambda level: {"network": "remote"},
     ),
     Choice(
         name="link",
         help="Sets the defaults of the next three. Without it: 50 ms, unlimited and lossless.",
         options=tuple(LINKS),
-        applies=_is_shaped,
+        **_SHAPED,
     ),
     Number(
         name="rtt_ms",
@@ -135,7 +189,7 @@ FACTORS = (
         maximum=10_000,
         whole=False,
         default=_from_link("rtt_ms"),
-        applies=_is_shaped,
+        **_SHAPED,
     ),
     Number(
         name="bandwidth_kbps",
@@ -145,7 +199,7 @@ FACTORS = (
         whole=False,
         null_means="unlimited",
         default=_from_link("bandwidth_kbps"),
-        applies=_is_shaped,
+        **_SHAPED,
     ),
     Number(
         name="loss",
@@ -154,7 +208,7 @@ FACTORS = (
         maximum=0.5,
         whole=False,
         default=_from_link("loss"),
-        applies=_is_shaped,
+        **_SHAPED,
     ),
     Number(
         name="initcwnd",
@@ -162,7 +216,7 @@ FACTORS = (
         minimum=1,
         maximum=100,
         default=10,
-        applies=_is_shaped,
+        **_SHAPED,
     ),
     Choice(
         name="congestion_control",
