@@ -13,8 +13,6 @@ from .options import Options
 from .readings import Readings
 from .shelf import implementation_of
 
-_BOTH_PARTIES = "ECDH's figures cover both parties, and its encaps only exports their public keys."
-
 
 def measure(request: runner.Measure, boards: list[Board], options: Options) -> Readings:
     (board,) = boards
@@ -31,6 +29,7 @@ def measure(request: runner.Measure, boards: list[Board], options: Options) -> R
         samples=request.samples,
         warmup=max(request.warmup, cached),
         reveal=request.inspect,
+        study_phases=factors.get("phases") == "study",
     )
     readings = Readings(identity)
     start = time.monotonic_ns()
@@ -53,8 +52,6 @@ def measure(request: runner.Measure, boards: list[Board], options: Options) -> R
         known_answers = "recomputed on the host" if recomputed else None
         details = readings.describe(library, known_answers)
         details.caveats = caveats
-        if algorithm.startswith(("P-", "X25519")):
-            details.notes.append(_BOTH_PARTIES)
     return readings
 
 

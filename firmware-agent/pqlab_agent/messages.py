@@ -18,7 +18,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from . import frames
 
-PROTOCOL = 1
+PROTOCOL = 2
 MAX_MESSAGES = 64
 MAX_MESSAGE_BYTES = 1024
 _SESSION_STACK = 1024  # as in firmware/core/channel.c
@@ -65,6 +65,9 @@ class Measure(_Run):
     samples: int = Field(1, ge=1, le=1000)
     warmup: int = Field(0, ge=0, le=1000)
     reveal: bool = False  # fills `Sample.revealed` of the first sample, for crosscheck.py
+    # ECDH's counts are then the study's: both parties' key generation, the export of both public
+    # keys, and both parties' shared secret.
+    study_phases: bool = False
     stack_limit: int | None = Field(None, ge=256, lt=2**32)  # using more is a stack overflow
 
 
@@ -120,7 +123,7 @@ class Offered(BaseModel):
 class Build(BaseModel):
     """What an image says of itself, both in its file and over the line."""
 
-    protocol: Literal[1]
+    protocol: Literal[2]
     chip: str
     platform: str  # bare-metal and its C library, or ESP-IDF and its version
     compiler: str
@@ -212,8 +215,8 @@ class Revealed(BaseModel):
 class Sample(_Answer):
     type: Literal["sample"]
     index: int  # from 0, after the warm-up
-    # keygen, encaps and decaps, or keygen, sign and verify. ECDH's are the study's: both parties'
-    # key generation, the export of both public keys, and both parties' shared secret.
+    # keygen, encaps and decaps, or keygen, sign and verify. ECDH's encaps makes the ephemeral key
+    # and derives the secret.
     counts: dict[str, _Count]
     stack: _Count  # peak bytes, key buffers included
     buffers: _Count  # the key buffers' share of that

@@ -96,3 +96,21 @@ def test_an_authenticated_channel_carries_two_signatures(drive, image_of):
     sent = next(series for series in answer.series if series.metric == "handshake_bytes")
     assert 800 + 768 + 2 * 2420 < sent.values[0] < 800 + 768 + 2 * 2420 + 64
     assert all(check.expected == check.actual for check in answer.checks)
+
+
+def test_ecdh_has_the_phases_of_a_kem_unless_the_studys_are_asked_for(drive, image_of):
+    image_of("rv32")
+    driver = drive()
+
+    def shares_and_total(**levels):
+        answer = driver.measure(samples=1, board="emulated-rv32", algorithm="P-256", **levels)
+        assert all(check.expected == check.actual for check in answer.checks)
+        *phases, total = (series.values[0] for series in answer.series[:4])
+        return [100 * phase / total for phase in phases], total
+
+    as_kem, total = shares_and_total(inspect=True)
+    as_in_study, studys_total = shares_and_total(inspect=True, phases="study")
+    # Of four scalar multiplications, encapsulation has two.
+    assert as_kem == pytest.approx([25, 50, 25], abs=1)
+    assert as_in_study == pytest.approx([50.26, 0.02, 49.72], abs=1)
+    assert total == pytest.approx(studys_total, rel=0.001)

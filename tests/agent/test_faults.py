@@ -136,7 +136,7 @@ def test_a_hung_board_is_reset_by_rts_alone(cable, drive, monkeypatch):
     ("identity", "message"),
     [
         ({"hash": "ab" * 32}, "stale firmware: its hash abababababab"),
-        ({"build": {"protocol": 0}}, "stale firmware: the firmware does not speak protocol 1"),
+        ({"build": {"protocol": 0}}, "stale firmware: the firmware does not speak protocol 2"),
     ],
 )
 def test_stale_firmware_is_not_measured(identity, message, cable, drive):

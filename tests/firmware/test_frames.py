@@ -53,7 +53,7 @@ def test_an_endless_line_is_let_go():
 
 @pytest.mark.parametrize("payload", [b"", b"[]", b'{"id":1,"type":"new"}', b'{"type":"done"}'])
 def test_an_answer_of_another_protocol_is_an_error_that_says_so(payload):
-    with pytest.raises(messages.ProtocolError, match="does not speak protocol 1"):
+    with pytest.raises(messages.ProtocolError, match="does not speak protocol 2"):
         messages.parse(payload)
 
 

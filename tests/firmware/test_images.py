@@ -61,7 +61,7 @@ def test_what_is_too_large_or_absent_is_refused_from_the_file_alone():
     [
         (lambda data: b"", "not pqlab firmware"),
         (lambda data: b"\x7fELF" + data, "ELF file"),
-        (lambda data: data.replace(b'"protocol":1', b'"protocol":2'), "protocol 1"),
+        (lambda data: data.replace(b'"protocol":2', b'"protocol":1'), "protocol 2; rebuild"),
         (lambda data: b"\0" + data, "would not load"),
         (lambda data: data[:-5000], "damaged"),
         (lambda data: data[:-999] + bytes([data[-999] ^ 1]) + data[-998:], "damaged"),

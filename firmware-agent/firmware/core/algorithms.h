@@ -61,6 +61,7 @@ typedef enum { PUBLIC_KEY, SECRET_KEY, OUTPUT, REVEALED_PARTS } RevealedPart;
 
 struct Trial {
   const Algorithm *algorithm;
+  bool study_phases;  // of ECDH, in place of a KEM's
   uint64_t counts[PHASES];
   size_t buffer_bytes;
   uint8_t expected[MAX_SECRET_BYTES], actual[MAX_SECRET_BYTES];

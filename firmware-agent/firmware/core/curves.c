@@ -68,25 +68,49 @@ static void reveal_point(Trial *trial, RevealedPart part, const Party *party) {
   memcpy(trial_reveal(trial, part, party->exported_bytes), party->exported, party->exported_bytes);
 }
 
-// The study's phases, each of which covers both parties.
-void try_ecdh(Trial *trial) {
-  Party alice, bob;
+// As on a host: the ciphertext is an ephemeral key, and encapsulation also derives the secret.
+static void exchange_as_kem(Trial *trial, Party *alice, Party *bob) {
   Stopwatch watch;
 
   stopwatch_start(&watch);
-  generate(&alice, trial->algorithm->curve);
-  generate(&bob, trial->algorithm->curve);
+  generate(alice, trial->algorithm->curve);
+  export_point(alice);
   trial->counts[0] = stopwatch_read(&watch);
 
   stopwatch_start(&watch);
-  export_point(&alice);
-  export_point(&bob);
+  generate(bob, trial->algorithm->curve);
+  export_point(bob);
+  agree(bob, alice, trial->expected);
   trial->counts[1] = stopwatch_read(&watch);
 
   stopwatch_start(&watch);
-  agree(&alice, &bob, trial->expected);
-  agree(&bob, &alice, trial->actual);
+  agree(alice, bob, trial->actual);
   trial->counts[2] = stopwatch_read(&watch);
+}
+
+// The same work in the phases of the study's Table 1, each of which covers both parties.
+static void exchange_as_in_study(Trial *trial, Party *alice, Party *bob) {
+  Stopwatch watch;
+
+  stopwatch_start(&watch);
+  generate(alice, trial->algorithm->curve);
+  generate(bob, trial->algorithm->curve);
+  trial->counts[0] = stopwatch_read(&watch);
+
+  stopwatch_start(&watch);
+  export_point(alice);
+  export_point(bob);
+  trial->counts[1] = stopwatch_read(&watch);
+
+  stopwatch_start(&watch);
+  agree(bob, alice, trial->expected);
+  agree(alice, bob, trial->actual);
+  trial->counts[2] = stopwatch_read(&watch);
+}
+
+void try_ecdh(Trial *trial) {
+  Party alice, bob;
+  (trial->study_phases ? exchange_as_in_study : exchange_as_kem)(trial, &alice, &bob);
 
   trial->secret_bytes = alice.field_bytes;
   trial->buffer_bytes = sizeof alice + sizeof bob;

@@ -20,7 +20,7 @@
 
 // pqlab_agent/images.py finds this in the file by its first word.
 static const char description[] = "PQLAB-BUILD:{"
-  "\"protocol\":1,"
+  "\"protocol\":2,"
   "\"chip\":\"" PQLAB_CHIP "\","
   "\"platform\":\"" PQLAB_PLATFORM "\","
   "\"compiler\":\"" PQLAB_COMPILER " " __VERSION__ "\","

@@ -42,6 +42,7 @@ void handle_measure(void) {
   uint32_t samples = (uint32_t)request_number("samples", 1, MAX_SAMPLES);
   uint32_t warmup = (uint32_t)request_number("warmup", 0, MAX_SAMPLES);
   bool reveal = request_flag("reveal");
+  bool study_phases = request_flag("study_phases");
   Seed seed = seed_of_request();
   size_t stack_limit = pqlab_stack_room;
   if (request_has("stack_limit")) {
@@ -54,7 +55,7 @@ void handle_measure(void) {
     footprint_of(run, &(Trial){.algorithm = algorithm}, stack_limit);
   }
   for (uint32_t i = 0; i < samples; i++) {
-    Trial trial = {.algorithm = algorithm};
+    Trial trial = {.algorithm = algorithm, .study_phases = study_phases};
     if (reveal && i == 0) trial.revealed = (uint8_t *)frame_buffer;
     randomness_start(&seed, i);
     answer_sample(i, &trial, footprint_of(run, &trial, stack_limit));

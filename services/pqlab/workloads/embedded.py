@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pqlab.algorithms import names
+from pqlab.algorithms import names, pairs
 from pqlab_spec.catalog import Algorithm
 from pqlab_spec.common import Case, Level
+from pqlab_spec.results import Doubt
 
 from .definition import Metric, Step, Workload
 from .factors import AlgorithmChoice, Choice, Number, Offered, is_pattern
@@ -64,6 +65,24 @@ _IMPLEMENTATION = Choice(
     options=("pqclean", "mlkem-native"),
     default="pqclean",
     applies=_is_ml_kem,
+    needs="an ML-KEM algorithm",
+)
+_PHASES = Choice(
+    name="phases",
+    help="Of ECDH. kem: as in the workload `kem`. study: both parties' keys as keygen, their "
+    "export as encaps, and both parties' secrets as decaps.",
+    options=("kem", "study"),
+    default="kem",
+    formerly="study",
+    applies=lambda case: case["algorithm"] in pairs.CURVES,
+    needs="an ECDH algorithm",
+    follows=True,
+)
+_STUDY_PHASES = Doubt(
+    kind="study_phases",
+    message="ECDH has the study's phases: keygen and decaps cover both parties, and encaps only "
+    "exports their keys.",
+    advice="Set only its total, memory and energy against a KEM's, or measure with `phases: kem`.",
 )
 _OPTIMIZATION = Choice(
     name="optimization",
@@ -75,6 +94,15 @@ _OPTIMIZATION = Choice(
 
 def _retries_in(*operations: str) -> Callable[[Case], bool]:
     return lambda case: any(is_long_tailed(each, str(case["algorithm"])) for each in operations)
+
+
+def _unlike_phases(case: Case, twin: Case) -> str | None:
+    if (case["phases"] == "study") == (twin["phases"] == "study"):
+        return None
+    return (
+        "with `phases: study`, ECDH's encaps only exports keys; leave `phases` out, "
+        "or keep that case out of the baseline's rules"
+    )
 
 
 def _exchange(case: Case) -> list[Step]:
@@ -93,17 +121,17 @@ EMBEDDED = Workload(
             name="algorithm", help="What is counted.", kinds=("kem", "signature"), required=True
         ),
         _IMPLEMENTATION,
+        _PHASES,
         _OPTIMIZATION,
     ),
     metrics=(
+        Metric("keygen", "cycles", "Making a key pair.", long_tailed=_retries_in("keygen")),
         Metric(
-            "keygen",
+            "encaps",
             "cycles",
-            "Making a key pair; for ECDH, both parties'.",
-            long_tailed=_retries_in("keygen"),
+            "Making a secret and its ciphertext. ECDH makes its ephemeral key here.",
         ),
-        Metric("encaps", "cycles", "Encapsulating or encrypting; for ECDH, exporting both keys."),
-        Metric("decaps", "cycles", "Recovering the secret; for ECDH, on both sides."),
+        Metric("decaps", "cycles", "Recovering the secret."),
         Metric("sign", "cycles", "Signing a short message.", long_tailed=_retries_in("sign")),
         Metric("verify", "cycles", "Verifying that signature."),
         Metric(
@@ -119,6 +147,8 @@ EMBEDDED = Workload(
         Metric("idle_power", "W", "With an INA226: its mean power just before, at rest.", "mean"),
     ),
     steps=_exchange,
+    mismatch=_unlike_phases,
+    warnings=lambda case: [_STUDY_PHASES] if case["phases"] == "study" else [],
     boards=1,
 )
 

@@ -65,7 +65,7 @@ def _board(baseline: str) -> Setting:
         name="on a board",
         workload="embedded",
         factors=("algorithm",),
-        following=("implementation",),
+        following=("implementation", "phases"),
         costs={"total": "all operations", "stack": "stack"},
         baseline={"algorithm": baseline},
         rounds=5,

@@ -42,7 +42,8 @@ class Field:
 
 def best_field(database: Database, question: Question) -> Field:
     use = USES[question.use]
-    chosen = {*use.algorithm_factors, *use.also_chosen}
+    # ECDH's phases add up to the same cost however they are cut, so they are no circumstance.
+    chosen = {*use.algorithm_factors, *use.also_chosen, "phases"}
 
     @cache
     def size_on_a_host(algorithm: str, metric: str) -> float | None:

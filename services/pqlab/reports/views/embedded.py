@@ -20,6 +20,11 @@ _PHASES = {
     "sign": theme.PINK,
     "verify": theme.YELLOW,
 }
+_ECDH_PHASES = {
+    "kem": "ECDH's encaps makes the ephemeral key and derives the secret.",
+    "study": "In the study's phases, ECDH's keygen and decaps cover both parties, and its encaps "
+    "only exports their keys.",
+}
 _NO_ENERGY = "Energy was not measured. It needs a real board with an INA226 sensor."
 _INSTRUCTIONS = "An emulator counts instructions, which are neither cycles nor time."
 
@@ -142,14 +147,18 @@ def _phase_shares(frame: Frame, unit: Unit) -> tuple[list[Mark], str]:
     return shares, held
 
 
+def _ecdh_phases(frame: Frame) -> str:
+    cuts = {case.get("phases") for case in frame.cases}
+    said = [sentence for cut, sentence in _ECDH_PHASES.items() if cut in cuts]
+    return " ".join(["Each phase's share of all three.", *said])
+
+
 def _shares(frame: Frame, unit: Unit) -> Iterator[Figure]:
     shares, held = _phase_shares(frame, unit)
     if shares:
         axis = Axis(f"share of the {_measure(unit)}", "share", log=False)
         spec = plots.bars(shares, axis, legend="Phase", colours=_PHASES, written=True)
-        caption = (
-            f"ECDH's keygen and decaps cover both parties; its encaps exports their keys.{held}"
-        )
+        caption = _ecdh_phases(frame) + held
         intervals = "The phases' 95% intervals are in the table of numbers."
         yield figures.drawn(
             frame, "phases", "Shares of the phases", spec, shares, axis, caption, intervals

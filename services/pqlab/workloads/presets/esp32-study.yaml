@@ -2,9 +2,14 @@
 name: Key establishment on an ESP32, after Teixeira et al.
 workload: embedded
 matrix:
-  board: emulated-esp32
-  algorithm: [ML-KEM-512, ML-KEM-768, ML-KEM-1024, P-256, P-384, P-521]
-  optimization: Og
+  - board: emulated-esp32
+    algorithm: [ML-KEM-512, ML-KEM-768, ML-KEM-1024, P-256, P-384, P-521]
+    optimization: Og
+  # For its Table 1, which divides ECDH's work in another way than a KEM's.
+  - board: emulated-esp32
+    algorithm: P-256
+    phases: study
+    optimization: Og
 baseline:
   - {where: {level: 1}, use: {algorithm: P-256}}
   - {where: {level: 3}, use: {algorithm: P-384}}

@@ -15,5 +15,9 @@ include:
     name: Signature chains, after the study
     narrow: {encryption: [none, AES-256-GCM], payload: [8, 1024]}
   - preset: esp32-quick
+  - preset: esp32-quick
+    name: ECDH in the ESP32 study's phases
+    narrow: {algorithm: P-256, phases: study}
+    rounds: 2
   - {preset: esp32-rsa, narrow: {algorithm: [ML-KEM-512, RSA-3072]}, rounds: 2}
   - {preset: esp32-channel, rounds: 1}

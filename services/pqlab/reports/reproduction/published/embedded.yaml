@@ -4,7 +4,7 @@ citation: >-
   Dispositivos Embarcados. Times, energies and stacks are the medians of its published raw data.
 preset: esp32-study
 workloads: [embedded, embedded-channel]
-marker: [ML-KEM-512, RSA-3072]
+marker: [ML-KEM-512, RSA-3072, P-256]
 conditions: {optimization: Og, implementation: [pqclean, null], authentication: none}
 claims:
   - says: The shares of ML-KEM's three phases.
@@ -15,12 +15,13 @@ claims:
     figures:
       - {case: {algorithm: ML-KEM-512}, keygen: 27.07, encaps: 32.58, decaps: 40.35}
       - {case: {algorithm: ML-KEM-768}, keygen: 27.91, encaps: 32.85, decaps: 39.24}
-  - says: The shares of ECDH's three phases.
+  - says: The shares of ECDH's three phases, each of which covers both parties.
     cited: Table 1
     test: Within 2 points, in time or, on an emulator, in instructions.
     check: phase_shares
     within: 2
-    figures: [{case: {algorithm: P-256}, keygen: 50.26, encaps: 0.02, decaps: 49.72}]
+    figures:
+      - {case: {algorithm: P-256, phases: study}, keygen: 50.26, encaps: 0.02, decaps: 49.72}
   - says: Key generation takes nearly all of RSA's time.
     cited: Table 1
     test: Within 5 points, since the time to find a key varies widely.
