@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from .common import Case, Source, Statistic, Unit
 from .results import Comparison, Doubt, Failure, Interval, Result
 
+Outcome = Literal["passed", "failed", "undecided"]
+
 
 class Contrast(Comparison):
     """A comparison with both of its figures. The case is B's and the baseline A's."""
@@ -22,10 +24,14 @@ class Contrast(Comparison):
     baseline_source: Source
     baseline_value: float
     baseline_value_ci: Interval | None
+    degrees: int | None = Field(None, description="The degrees of freedom of `ci`.")
     runs: int | None = Field(
-        None, description="Earlier runs found, to give an unpaired figure its run-to-run spread."
+        None, description="Earlier runs found, where a figure's noise must come from those."
     )
-    regression: bool | None = Field(None, description="Null unless a gate judged it.")
+    gate: Outcome | None = Field(
+        None, description="Null without a gate, for a part, and for a figure's other units."
+    )
+    regression: bool | None = Field(None, description="Null unless a gate decided it.")
 
 
 class Side(BaseModel):
@@ -39,10 +45,12 @@ class Side(BaseModel):
 
 class Gate(BaseModel):
     fail_above: float = Field(description="In percent.")
-    outcome: Literal["passed", "failed", "undecided"]
+    outcome: Outcome
     regressions: int
-    judged: int
-    unjudged: int = Field(description="Comparisons that have no interval.")
+    judged: int = Field(description="Figures shown to be within the limit, or past it.")
+    unjudged: int = Field(description="Figures shown to be neither.")
+    vanished: list[Case] = Field(description="Cases that only the baseline could measure.")
+    looks: int = Field(description="How often the figures were tested as rounds came in.")
     message: str
 
 
@@ -58,6 +66,7 @@ class Run(BaseModel):
     experiment: str
     name: str
     created_at: datetime = Field(description="When it was submitted or imported.")
+    analysis: int = Field(description="The version of the analysis that made the figure.")
     value: float
     ci: Interval | None
     library: str | None

@@ -11,6 +11,8 @@ from .common import MAX_SAMPLES_PER_BLOCK, Case, Request, Text
 Status = Literal["queued", "running", "succeeded", "partial", "failed", "cancelled"]
 Statistics = Literal["pqlab", "study"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
+MAX_ROUNDS = 1000
+MAX_PERCENT = 100_000
 
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
@@ -66,7 +68,7 @@ class ExperimentSpec(Request):
         description="The levels of each case's twin, a list of `{where, use}` rules, "
         "or `{target: NAME}`.",
     )
-    rounds: Annotated[int, Field(ge=1, le=1000), _NO_FLAG] = 30
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS), _NO_FLAG] = 30
     seed: Annotated[int, Field(ge=0, lt=2**53), _NO_FLAG] | None = Field(
         None, description="Drawn at random if left out."
     )
@@ -90,6 +92,11 @@ class ExperimentSpec(Request):
         "pqlab",
         description="How paired cases are compared. `study` is the Matrix study's way: "
         "Shapiro-Wilk, then a t test or Wilcoxon's with a bootstrap, and Holm's correction.",
+    )
+    fail_above: Annotated[float, Field(ge=0, le=MAX_PERCENT, strict=True)] | None = Field(
+        None,
+        description="The regression gate's limit, in percent. While the gate cannot tell, "
+        "the rounds are doubled, up to three times.",
     )
 
 
@@ -120,7 +127,9 @@ class Experiment(BaseModel):
     waiting: str | None = Field(description="Why nothing is being measured, when that is known.")
     cases: int
     rounds_done: int
-    rounds_total: int = Field(description="Over all targets and kinds of board.")
+    rounds_total: int = Field(
+        description="Over all targets and kinds of board. A gate may add more."
+    )
     created_at: datetime
     finished_at: datetime | None
     pruned_at: datetime | None = Field(None, description="When its raw samples were removed.")

@@ -1,5 +1,14 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from pqlab.cli import exits
 from tests.support import manual
 from tests.support.liboqs_tools import build
+from tests.support.server import Server
+
+WAVERING = Path(__file__).parents[1] / "support/wavering_runner.py"
 
 
 def test_the_manuals_recipe_fails_a_slower_build_and_passes_a_faster_one(pqlab):
@@ -15,6 +24,36 @@ def test_the_manuals_recipe_fails_a_slower_build_and_passes_a_faster_one(pqlab):
         assert comment.startswith(f"### The gate {outcome}")
         assert "bare, before → after" in comment
         assert comment.count("**regression") == 3 * status
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_gate_that_cannot_tell_takes_all_its_rounds_and_exits_with_3(pqlab, remote):
+    pqlab.environment["PQLAB_RUNNERS"] = str(WAVERING)
+    if remote:
+        api = Server(pqlab)
+        pqlab.environment |= {"PQLAB_SERVER": api.url, "PQLAB_TOKEN": api.token}
+    experiment = {
+        "workload": "kem",
+        "matrix": {"algorithm": "Wavering", "replicate": [1, 2]},
+        "baseline": {"replicate": 1},
+        "rounds": 5,
+    }
+    gate = "run", "-", "--fail-above=0", "--format=json"
+    done = pqlab(*gate, stdin=json.dumps(experiment), status=3)
+    results = json.loads(done.stdout)
+    assert (results["status"], {each["n"] for each in results["results"]}) == ("succeeded", {40})
+    assert "going on to 40 rounds" in done.stderr
+    if remote:
+        assert api.get(f"/experiments/{results['id']}/gate")["gate"]["message"] in done.stderr
+        waiting = api.submit(**experiment, spread="1d")
+        assert api.http.get(f"/experiments/{waiting}/gate?fail_above=2").status_code == 409
+        refused = pqlab("compare", results["id"], waiting, "--fail-above=2", status=2)
+        assert "once it ends" in refused.stderr
+
+
+def test_a_failure_in_one_experiment_of_a_file_outweighs_an_undecided_gate():
+    assert exits.worst(exits.FAILED, exits.UNDECIDED, exits.DONE) == exits.FAILED
+    assert exits.worst(exits.UNDECIDED, exits.DONE) == exits.UNDECIDED
 
 
 def test_a_gate_that_could_never_fail_is_refused_before_anything_runs(pqlab):

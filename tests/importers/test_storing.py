@@ -73,8 +73,8 @@ def test_files_share_a_history_only_if_they_are_known_to_be_of_one_machine(lab):
         liboqs().replace("15.250", "19.000")
     ]
     for testbed, outcome in ((None, "undecided"), ("rack-1", "failed")):
-        first, *_, last = [imported(lab, log, testbed=testbed).id for log in logs]
-        compared = contrasts.compare(lab.database, first, last, 2)
+        *_, fifth, last = [imported(lab, log, testbed=testbed).id for log in logs]
+        compared = contrasts.compare(lab.database, fifth, last, 2)
         assert compared.gate.outcome == outcome
         assert any(each.unit == "ticks" for each in compared.comparisons) == bool(testbed)
 

@@ -1,5 +1,4 @@
-// With the linker's --wrap: spins for PERCENT of the time that an operation of
-// ML-KEM-768 took.
+// With the linker's --wrap: makes each operation of ML-KEM-768 take PERCENT longer, by spinning.
 #include <oqs/oqs.h>
 #include <time.h>
 
@@ -10,8 +9,10 @@ static int64_t now(void) {
 }
 
 static OQS_STATUS linger(int64_t start, OQS_STATUS status) {
-  int64_t end = now();
-  while (now() - end < (end - start) * PERCENT / 100) {
+  int64_t end = now(), reading = now() - end;
+  // The readings of the clock around the spin are part of the delay: two, and half of the last.
+  int64_t until = end + (end - start) * PERCENT / 100 - reading * 5 / 2;
+  while (now() < until) {
   }
   return status;
 }

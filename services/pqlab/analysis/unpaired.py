@@ -1,4 +1,4 @@
-"""Comparing figures from different runs, by how far earlier runs strayed from one another."""
+"""Comparing figures from different runs, each with an interval that allows for drift."""
 
 import math
 from collections.abc import Sequence
@@ -9,40 +9,64 @@ import scipy  # its submodules are slow to import, and load when first used
 
 from pqlab_spec.results import Interval
 
-from .intervals import ALPHA
+from .intervals import t_critical
 from .paired import Ratio
 
 MIN_RUNS = 5
+# This many times the median difference between neighbours is about five standard deviations.
+_JUMP = 8
 
 
 class Reading(NamedTuple):
-    """A positive figure, its interval within its run, and the same figure in earlier runs."""
+    """A positive figure, and how far its 95% interval reaches each way in the logarithm."""
 
     value: float
-    interval: Interval | None
-    earlier: Sequence[float]
+    below: float
+    above: float
+    degrees: int
 
 
-def of_runs(case: Reading, baseline: Reading, family: int) -> Ratio:
-    """Student's interval for the log ratio of two single runs.
+def from_interval(value: float, interval: Interval, degrees: int) -> Reading | None:
+    """None if the figure may be zero, since a ratio with it then has no bound."""
+    low, high = interval
+    if min(value, low, high) <= 0:
+        return None
+    return Reading(value, max(math.log(value / low), 0), max(math.log(high / value), 0), degrees)
 
-    It and `p` have Bonferroni's correction for a family of this size. A gate reads the intervals,
-    so it is they that must hold together.
+
+def from_history(value: float, within: Interval | None, runs: Sequence[float]) -> Reading | None:
+    """From the noise between `runs`, which are in order of time.
+
+    A run that was noisier than those is trusted no more than the interval `within` it.
     """
-    error = math.hypot(_error(case), _error(baseline))
-    degrees = min(len(case.earlier), len(baseline.earlier)) - 1
-    ratio = case.value / baseline.value
-    if error == 0:
-        return Ratio(ratio, (ratio, ratio), float(ratio == 1))
-    reach = math.exp(
-        min(float(scipy.special.stdtrit(degrees, 1 - ALPHA / 2 / family)) * error, 300)
-    )
-    p = float(2 * scipy.special.stdtr(degrees, -abs(math.log(ratio)) / error))
-    return Ratio(ratio, (ratio / reach, ratio * reach), min(p * family, 1))
+    deviation, degrees = _noise(runs)
+    reach = t_critical(degrees) * deviation
+    own = from_interval(value, within or (value, value), degrees)
+    return own and Reading(value, max(own.below, reach), max(own.above, reach), degrees)
 
 
-def _error(reading: Reading) -> float:
-    """A run that was noisier than the earlier ones is trusted no more than its own interval."""
-    low, high = reading.interval or (0, 0)
-    within = (high - low) / (2 * float(scipy.special.ndtri(1 - ALPHA / 2)) * reading.value)
-    return max(float(np.log(reading.earlier).std(ddof=1)), within)
+def ratio(case: Reading, baseline: Reading) -> Ratio:
+    """Each end of its interval joins the two ends that push it that way (Zou and Donner's MOVER).
+
+    `p` is that of Student's test on the side that faces one, and is not corrected.
+    """
+    value = case.value / baseline.value
+    below, above = math.hypot(case.below, baseline.above), math.hypot(case.above, baseline.below)
+    degrees = min(case.degrees, baseline.degrees)
+    p = float(value == 1)
+    if error := (below if value > 1 else above) / t_critical(degrees):
+        p = float(2 * scipy.special.stdtr(degrees, -abs(math.log(value)) / error))
+    return Ratio(value, (value * math.exp(-below), value * math.exp(min(above, 300))), p)
+
+
+def _noise(runs: Sequence[float]) -> tuple[float, int]:
+    """The standard deviation of one run's logarithm, by von Neumann's successive differences."""
+    steps = abs(np.diff(np.log(runs)))
+    # Where most figures tie, the median says nothing of how large noise can be.
+    jumps = steps > (_JUMP * np.median(steps) or np.inf)
+    # One jump alone is a change that stayed. A stray run makes two in a row, and is noise.
+    beside = np.pad(jumps, 1)
+    kept = steps[~jumps | beside[:-2] | beside[2:]]
+    count = len(kept)
+    # Neighbouring differences share a run, which leaves about two degrees of freedom in three.
+    return math.sqrt(np.mean(kept**2) / 2), round(2 * count**2 / (3 * count - 1))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from pqlab.comparing import contrasts, gate, history, twins
+from pqlab.comparing import contrasts, history, twins
 from pqlab.reports import contrasts as views
 from pqlab.reports import exports, side_by_side, tidy
 from pqlab.reports import history as history_charts
@@ -13,6 +13,7 @@ from pqlab.reports.charts import drawing
 from pqlab.web.downloads import respond, respond_with_figure
 from pqlab.web.pacing import REPORTING
 from pqlab_spec.comparing import History, SideBySide
+from pqlab_spec.experiment import MAX_PERCENT
 
 from .auth import VIEWER, Control
 from .reports import REPORT_ANSWERS
@@ -20,7 +21,7 @@ from .reports import REPORT_ANSWERS
 router = APIRouter(tags=["comparing"], dependencies=[VIEWER, REPORTING])
 
 Reference = Annotated[str, Query(max_length=500, description="`ID`, `ID@TESTBED` or `TESTBED`.")]
-FailAbove = Annotated[float | None, Query(ge=0, le=gate.MAX_PERCENT, description="In percent.")]
+FailAbove = Annotated[float | None, Query(ge=0, le=MAX_PERCENT, description="In percent.")]
 Position = Annotated[int, Field(ge=0, description="Among the cases that have results, from 0.")]
 Format = Annotated[Literal["json", "csv", "markdown"], Query(alias="format")]
 _AS_TEXT: dict[int | str, dict[str, Any]] = {
@@ -36,7 +37,10 @@ def compare(
     fail_above: FailAbove = None,
     form: Format = "json",
 ) -> Response:
-    """Two experiments or testbeds side by side. Ratios are B over A."""
+    """Two experiments or testbeds side by side. Ratios are B over A.
+
+    With `fail_above`, 409 until both have ended.
+    """
     return _answer(contrasts.compare(control.database, a, b, fail_above), form)
 
 
@@ -44,7 +48,10 @@ def compare(
 def get_gate(
     control: Control, experiment_id: str, fail_above: FailAbove = None, form: Format = "json"
 ) -> Response:
-    """Each case against its twin, as `pqlab run --fail-above` judges them."""
+    """Each case against its twin, as `pqlab run --fail-above` judges them. 409 until it ends.
+
+    `fail_above` defaults to the experiment's own.
+    """
     return _answer(twins.compare(control.database, experiment_id, fail_above), form)
 
 

@@ -13,21 +13,25 @@ from pqlab_spec.comparing import History, SideBySide
 from . import exits, output, reports
 from .connection import connect, segment
 
+_STATUSES = {"passed": exits.DONE, "failed": exits.FAILED, "undecided": exits.UNDECIDED}
 
-def threshold(given: str | None) -> dict[str, str]:
-    """The query for `--fail-above`, which may be written `2` or `2%`."""
+
+def threshold(given: str | None) -> float | None:
+    """`--fail-above`, which may be written `2` or `2%`."""
     if given is None:
-        return {}
+        return None
     number = given.strip().removesuffix("%").strip()
     if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]*)?|\.[0-9]+", number):
         raise BadInputError(
             "--fail-above", f"must be a percentage, such as 2 or 2.5, not {given!r}"
         )
-    return {"fail_above": number}
+    return float(number)
 
 
 def compare(server: str | None, a: str, b: str, fail_above: str | None, form: str) -> int:
-    query = {"a": printable(a), "b": printable(b), **threshold(fail_above)}
+    query = {"a": printable(a), "b": printable(b)}
+    if (percent := threshold(fail_above)) is not None:
+        query["fail_above"] = str(percent)
     with connect(server) as client:
         document = client.send("GET", "/compare", params=query).text
     compared = SideBySide.model_validate_json(document)
@@ -42,15 +46,15 @@ def compare(server: str | None, a: str, b: str, fail_above: str | None, form: st
     return _status(compared)
 
 
-def judge_twins(client: Client, experiment_id: str, query: dict[str, str], form: str) -> int:
+def judge_twins(client: Client, experiment_id: str, form: str) -> int:
     """After a run. Markdown takes the place of its results; the other formats have shown them."""
-    response = client.send("GET", f"/experiments/{segment(experiment_id)}/gate", params=query)
+    response = client.send("GET", f"/experiments/{segment(experiment_id)}/gate")
     compared = SideBySide.model_validate_json(response.content)
     if form == "markdown":
         print(contrasts.as_markdown(compared), flush=True)
     for line in contrasts.lines(compared):
-        if line.regression:
-            print(f"regression: {line.case}: {line.metric} {line.ratio}", file=sys.stderr)
+        if line.gate in ("failed", "undecided"):
+            print(f"{line.verdict}: {line.case}: {line.metric} {line.ratio}", file=sys.stderr)
     return _status(compared)
 
 
@@ -85,4 +89,4 @@ def _status(compared: SideBySide) -> int:
     if compared.gate is None:
         return exits.DONE
     print(compared.gate.message, file=sys.stderr)
-    return exits.FAILED if compared.gate.outcome == "failed" else exits.DONE
+    return _STATUSES[compared.gate.outcome]

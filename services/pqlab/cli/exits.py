@@ -8,7 +8,12 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, FAILED, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def worst(*statuses: int) -> int:
+    """A failure is never hidden behind an undecided gate."""
+    return max(statuses, key=(DONE, UNDECIDED, FAILED, BAD_INPUT, INTERRUPTED).index)
 
 
 class Commands(TyperGroup):

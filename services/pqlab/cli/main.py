@@ -42,7 +42,8 @@ GateOutput = Annotated[GateFormat, typer.Option("--format", case_sensitive=False
 FailAbove = Annotated[
     str | None,
     typer.Option(
-        metavar="PERCENT", help="Exit with 1 if a whole interval is this much worse, or more."
+        metavar="PERCENT",
+        help="Exit with 1 if a figure is over this much worse, and with 3 if that is undecided.",
     ),
 ]
 Ports = Annotated[

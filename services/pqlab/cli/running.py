@@ -43,13 +43,15 @@ def run(
     fail_above: str | None,
     own: "OwnBoards | None" = None,
 ) -> int:
-    gate = comparing.threshold(fail_above)
+    percent = comparing.threshold(fail_above)
     try:
         specs = reading.read(_content(server, source))
     except BadInputError as error:
         raise error.within(source) from None
     if rounds:
         specs = [spec.model_copy(update={"rounds": rounds}) for spec in specs]
+    if percent is not None:
+        specs = [spec.model_copy(update={"fail_above": percent}) for spec in specs]
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN or ending == signal.SIGINT:
             signal.signal(ending, _interrupt_once)
@@ -66,19 +68,13 @@ def run(
             for preview in previews:
                 own.check_cases(preview)
         _announce_emulators(previews)
-        if gate:
-            # Not above: it brings SciPy, which a server's client does not otherwise need.
-            from pqlab.comparing.requirements import check_can_fail
-
-            for spec, preview in zip(specs, previews, strict=True):
-                check_can_fail(spec, preview)
         if dry_run:
             _print_previews(previews, form)
             return exits.DONE
         status = exits.DONE
         with closing(output.ResultPrinter(form)) as printer:
             for spec in specs:
-                status = max(status, _run_one(client, spec, printer, gate, own))
+                status = exits.worst(status, _run_one(client, spec, printer, own))
                 if status == exits.INTERRUPTED:
                     break
         if any(spec.labels.get("report") == "reproduction" for spec in specs):
@@ -162,11 +158,7 @@ def to_its_end(client: Client, spec: ExperimentSpec, own: "OwnBoards | None" = N
 
 
 def _run_one(
-    client: Client,
-    spec: ExperimentSpec,
-    printer: output.ResultPrinter,
-    gate: dict[str, str],
-    own: "OwnBoards | None",
+    client: Client, spec: ExperimentSpec, printer: output.ResultPrinter, own: "OwnBoards | None"
 ) -> int:
     try:
         ended = to_its_end(client, spec, own)
@@ -174,8 +166,10 @@ def _run_one(
         print_results(client, cancelled.experiment_id, printer)
         return exits.INTERRUPTED
     status = _patiently(lambda: print_results(client, ended.id, printer))
-    if gate or printer.form == "markdown":
-        status |= _patiently(lambda: comparing.judge_twins(client, ended.id, gate, printer.form))
+    if spec.fail_above is not None or printer.form == "markdown":
+        judged = _patiently(lambda: comparing.judge_twins(client, ended.id, printer.form))
+        if spec.fail_above is not None:
+            return judged  # it has weighed failures and cancellation
     return status if ended.status == "succeeded" else exits.FAILED
 
 
@@ -202,7 +196,13 @@ def _watch(client: Client, experiment: Experiment, own: "OwnBoards | None") -> E
             for state in _events(client, experiment.id):
                 if state.waiting and state.waiting != last.waiting:
                     console.print(f"waiting: {state.waiting}")
-                bar.update(task, completed=state.rounds_done, refresh=True)
+                if state.rounds_total > last.rounds_total:
+                    console.print(
+                        f"the gate cannot tell yet; going on to {state.rounds_total} rounds"
+                    )
+                bar.update(
+                    task, completed=state.rounds_done, total=state.rounds_total, refresh=True
+                )
                 last = state
                 if own and state.status in UNFINISHED and (reason := own.dead_end()):
                     console.print(f"giving up: {reason}")

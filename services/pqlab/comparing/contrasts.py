@@ -1,17 +1,22 @@
 """Two experiments or testbeds side by side. docs/regressions.md gives the rules."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pqlab.analysis import doubts, paired, unpaired
 from pqlab.store.database import Database
-from pqlab_spec.common import Statistic
+from pqlab_spec.common import Case, Statistic
 from pqlab_spec.comparing import Contrast, SideBySide
+from pqlab_spec.experiment import UNFINISHED
 
 from . import gate, history, matching, sides
-from .entries import Entry
+from .entries import Entry, levels_of
+from .sides import Selection
 
 # Older runs say less about how the machine behaves now.
-SPREAD_RUNS = 20
+HISTORY_RUNS = 20
+# From this version of the analysis on, an interval allows for drift between runs.
+_ALLOWS_FOR_DRIFT = 2
 
 Matched = tuple[Entry, Entry, Contrast]
 
@@ -19,6 +24,9 @@ Matched = tuple[Entry, Entry, Contrast]
 def compare(database: Database, a: str, b: str, fail_above: float | None = None) -> SideBySide:
     """`a` and `b` are each `ID`, `ID@TESTBED` or `TESTBED`. Ratios are B over A."""
     left, right = sides.select(database, a), sides.select(database, b)
+    if fail_above is not None:
+        for results in (*left.experiments, *right.experiments):
+            gate.check_finished(results)
     matched = [
         (baseline, entry, contrast(baseline, entry, statistic))
         for baseline, entry in matching.pairs(left.entries, right.entries)
@@ -26,7 +34,9 @@ def compare(database: Database, a: str, b: str, fail_above: float | None = None)
         # Each machine's clock ticks at a rate of its own.
         if entry.result.unit != "ticks" or entry.result.testbed == baseline.result.testbed
     ]
-    _judge_by_history(database, [each for each in matched if not each[2].exact])
+    varying = [each for each in matched if not each[2].exact]
+    alike = [each for each in varying if not _analyses_differ(*each[:2])]
+    _give_intervals(database, alike)
     found = [each for *_, each in matched]
     made = SideBySide(
         a=left.side({baseline for baseline, _, _ in matched}),
@@ -34,9 +44,19 @@ def compare(database: Database, a: str, b: str, fail_above: float | None = None)
         comparisons=found,
         notes=[],
     )
+    for label, side in (("A", left), ("B", right)):
+        if any(each.status in UNFINISHED for each in side.experiments):
+            made.notes.append(f"{label} has not finished. Its figures are of the rounds so far.")
+    if len(alike) < len(varying):
+        made.notes.append(
+            "A and B come from different versions of pqlab's analysis, whose figures do not mean "
+            "the same, so only constants get a verdict. Run the older one again."
+        )
     made.notes += _notes(made)
     if fail_above is not None:
-        made.gate = gate.judge(found, fail_above, made.b.failures)
+        made.gate = gate.judge(found, fail_above, _evidence(left, right, matched))
+        if any(each.unit == "ns" and not (each.gate or each.part) for each in found):
+            made.notes.append("The gate judges cycles in place of time, as the clock drifts.")
     return made
 
 
@@ -89,49 +109,102 @@ def _shared_statistic(one: Entry, other: Entry) -> Statistic | None:
     return next((s for s in choices if None not in (one.value(s), other.value(s))), None)
 
 
-def _judge_by_history(database: Database, matched: Sequence[Matched]) -> None:
-    """Gives an interval and a verdict where both figures have enough earlier runs."""
-    involved = [entry for *both, _ in matched for entry in both]
-    runs = history.runs(
-        database,
-        involved,
-        SPREAD_RUNS + 1,
-        before=max((entry.stored.number for entry in involved), default=0) + 1,
-    )
+def _analyses_differ(one: Entry, other: Entry) -> bool:
+    return len({one.analysis, other.analysis} - {None}) > 1
+
+
+def _needs_history(entry: Entry) -> bool:
+    return (entry.analysis or 0) < _ALLOWS_FOR_DRIFT
+
+
+def _give_intervals(database: Database, matched: Sequence[Matched]) -> None:
+    """And verdicts, wherever it is known how far both figures may drift."""
+    runs = _earlier_runs(database, matched)
     judged = []
     for baseline, entry, each in matched:
-        # The later of the two is on trial, so it cannot vouch for itself.
-        later = max(baseline, entry, key=lambda side: side.stored.number)
-        readings = []
+        readings, counts = [], []
         for side, value in ((entry, each.value), (baseline, each.baseline_value)):
-            earlier = (
-                run.value(each.statistic)
-                for run in runs[side.series]
-                if run.stored.number != later.stored.number
-            )
-            values = list(filter(None, earlier))[:SPREAD_RUNS]
-            readings.append(unpaired.Reading(value, side.interval(each.statistic), values))
-        each.runs = min(len(reading.earlier) for reading in readings)
-        if each.runs >= unpaired.MIN_RUNS and each.value and each.baseline_value:
-            judged.append((each, readings))
-    for each, (case, against) in judged:
-        ratio = unpaired.of_runs(case, against, len(judged))
-        each.ci, each.p = ratio.interval, ratio.p
-        each.verdict = paired.verdict(each.ci, each.p, each.difference > 0)
+            interval, rounds = side.interval(each.statistic), side.rounds
+            if _needs_history(side):
+                earlier = (
+                    run.value(each.statistic)
+                    for run in runs[_last_witness(baseline, entry)][side.series]
+                    if run.analysis == side.analysis
+                )
+                values = list(filter(None, earlier))
+                counts.append(len(values))
+                if len(values) >= unpaired.MIN_RUNS:
+                    readings.append(unpaired.from_history(value, interval, values))
+            elif interval and rounds >= paired.MIN_ROUNDS:
+                readings.append(unpaired.from_interval(value, interval, rounds - 1))
+        each.runs = min(counts, default=None)
+        if len(known := [reading for reading in readings if reading]) == 2:
+            ratio = unpaired.ratio(*known)
+            each.ci, each.degrees = ratio.interval, min(reading.degrees for reading in known)
+            judged.append((each, ratio.p or 0))
+    for (each, _), p in zip(judged, paired.holm([p for _, p in judged]), strict=True):
+        each.p, each.verdict = p, paired.verdict(each.ci, p, each.difference > 0)
+
+
+def _last_witness(baseline: Entry, entry: Entry) -> int:
+    """The number of the last run that may vouch for B. Any after A may be an earlier try of B."""
+    return min(baseline.stored.number, entry.stored.number - 1)
+
+
+def _earlier_runs(database: Database, matched: Sequence[Matched]) -> dict[int, history.Runs]:
+    """By their last witness, of which a side that is a testbed has several."""
+    wanted = defaultdict(list)
+    for baseline, entry, _ in matched:
+        wanted[_last_witness(baseline, entry)] += filter(_needs_history, (baseline, entry))
+    return {
+        last: history.runs(database, involved, HISTORY_RUNS, before=last + 1)
+        for last, involved in wanted.items()
+    }
+
+
+def _evidence(a: Selection, b: Selection, matched: Sequence[Matched]) -> gate.Evidence:
+    compared = {baseline.figure for baseline, _, _ in matched}
+    lost = {e.figure for e in a.entries if not e.result.part and e.figure not in compared}
+    obstacles = [f"B lacks {len(lost):,} of A's figures"] if lost else []
+    if a.failures:
+        obstacles.append("some of A's cases could not be measured")
+    for label, side, other in (("A", a, b), ("B", b, a)):
+        if any(each.status == "cancelled" for each in side.experiments):
+            obstacles.append(f"{label} was cancelled")
+        # Its newest figures are the other side's own, or those of an earlier try.
+        if side.is_testbed and any(e.result.testbed == side.reference for e in other.entries):
+            obstacles.append(f"{label} is the other side's own testbed, so name an experiment")
+    if any(x.stored.number == y.stored.number and x.figure == y.figure for x, y, _ in matched):
+        obstacles.append("a run is set against itself")
+    return gate.Evidence(bool(b.failures), _vanished(a, b, matched), obstacles)
+
+
+def _vanished(a: Selection, b: Selection, matched: Sequence[Matched]) -> list[Case]:
+    """A's cases that B lacks. Only two runs of one tool are expected to have the same."""
+    tools = {each.origin and each.origin.format for each in (*a.experiments, *b.experiments)}
+    if len(tools) > 1 or a.is_testbed or b.is_testbed:
+        return []
+    present = {each.levels for each in b.entries} | {levels_of(each.case) for each in b.failures}
+    in_use = {each.case.get("implementation") for each in b.entries}
+    for baseline, entry, _ in matched:
+        # A library that loses an algorithm hands it to the next one, which is no stand-in for it.
+        old, new = (each.case.get("implementation") for each in (baseline, entry))
+        if old == new or old is None or old not in in_use:
+            present.add(baseline.levels)
+    return list({e.levels: e.case for e in a.entries if e.levels not in present}.values())
 
 
 def _notes(made: SideBySide) -> Iterator[str]:
     varying = [each for each in made.comparisons if not each.exact]
-    if any(each.verdict for each in varying):
+    if any(each.verdict and each.runs is None for each in varying):
+        yield "A ratio's 95% interval joins the two sides' own, which allow for drift between runs."
+    if any(each.verdict and each.runs for each in varying):
+        yield "A ratio's 95% interval comes from the noise between earlier runs on its testbed."
+    if few := [c.runs for c in varying if c.runs is not None and c.runs < unpaired.MIN_RUNS]:
         yield (
-            "A ratio's interval comes from the spread of earlier runs on its testbed. "
-            "All of them hold together at 95%."
-        )
-    if few := [each.runs or 0 for each in varying if (each.runs or 0) < unpaired.MIN_RUNS]:
-        yield (
-            f"Machines drift between runs, so a timing gets a verdict only when "
-            f"{unpaired.MIN_RUNS} earlier runs of each side's case on its testbed show how far. "
-            f"Earlier runs found: {max(few)}."
+            "Machines drift between runs. A timing whose interval does not allow for that gets a "
+            f"verdict only when {unpaired.MIN_RUNS} runs of its case on its testbed, none later "
+            f"than A, show how far. Earlier runs found: {max(few)}."
         )
     units = [
         {(r.case.get("algorithm"), r.metric): r.unit for r in side.unmatched}

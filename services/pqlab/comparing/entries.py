@@ -13,6 +13,9 @@ from pqlab_spec.results import Interval, Result, Results
 
 Levels = frozenset[tuple[str, Level]]
 
+# One timing may be given in several of these.
+CLOCKS: tuple[Unit, ...] = ("ns", "cycles", "ticks")
+
 
 class Measure(NamedTuple):
     """What a figure measures. Figures that differ in this are never divided."""
@@ -43,11 +46,31 @@ class Entry:
         """The same in every run of this figure."""
         return self.measure, self.levels, self.result.source, self.result.testbed
 
+    @property
+    def figure(self) -> tuple[object, ...]:
+        """The same for each unit that one result is given in."""
+        result, (workload, metric, part, unit) = self.result, self.measure
+        place = result.source, result.target, result.testbed
+        return workload, metric, part, kind_of(unit), self.levels, place
+
+    @property
+    def analysis(self) -> int | None:
+        """The version of pqlab's analysis that made it. None for another tool's figure."""
+        return None if self.stored.results.origin else self.stored.results.analysis
+
+    @property
+    def rounds(self) -> int:
+        """Those that the figure rests on."""
+        result = self.result
+        return (result.undisturbed_rounds or 0) if result.basis == "undisturbed" else result.n
+
     def value(self, statistic: Statistic) -> float | None:
         return self.result.median if statistic == "median" else self.result.mean
 
     def interval(self, statistic: Statistic) -> Interval | None:
-        return self.result.ci if statistic == self.result.statistic else None
+        if statistic == self.result.statistic:
+            return self.result.ci
+        return self.result.mean_ci if statistic == "mean" else None
 
 
 def load(database: Database, experiment_id: str) -> Stored:
@@ -67,6 +90,10 @@ def of(stored: Stored) -> list[Entry]:
         measure = Measure(workload, result.metric, frozenset(result.part.items()), result.unit)
         found.append(Entry(stored, result, *completed[given], measure))
     return found
+
+
+def kind_of(unit: Unit) -> str:
+    return "time" if unit in CLOCKS else unit
 
 
 def levels_of(case: Case) -> Levels:

@@ -1,62 +1,143 @@
-"""The regression gate: it fails only when a whole interval is past the threshold."""
+"""The regression gate. It passes only when every figure is shown to be within the limit."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from pqlab.analysis import sequential
 from pqlab.analysis.unpaired import MIN_RUNS
+from pqlab.errors import ConflictError
+from pqlab.workloads.registry import complete
+from pqlab_spec.common import Case, Unit
 from pqlab_spec.comparing import Contrast, Gate
-from pqlab_spec.results import Failure
+from pqlab_spec.experiment import UNFINISHED
+from pqlab_spec.results import Results
 
-MAX_PERCENT = 100_000
+from .entries import CLOCKS, kind_of, levels_of
+
+_NAMED = 3
 
 
-def judge(contrasts: Sequence[Contrast], percent: float, failures: Sequence[Failure]) -> Gate:
-    """Marks each whole figure's `regression`. Parts only explain their whole."""
-    wholes = [each for each in contrasts if not each.part]
-    for each in wholes:
-        each.regression = _is_regression(each, percent / 100)
-    regressions = sum(each.regression is True for each in wholes)
-    unjudged = [each for each in wholes if each.regression is None]
-    judged = len(wholes) - len(unjudged)
+@dataclass(frozen=True)
+class Evidence:
+    """What bears on the outcome besides the comparisons themselves."""
+
+    # Some of B's cases could not be measured.
+    failures: bool = False
+    # Cases that A has and B lacks.
+    vanished: Sequence[Case] = ()
+    # Why it must not pass, whatever the figures say.
+    obstacles: Sequence[str] = ()
+    # The figures at each look before this one, and the number of looks that was planned.
+    earlier: Sequence[Sequence[Contrast]] = ()
+    planned_looks: int = 1
+
+
+def check_finished(results: Results) -> None:
+    if results.status in UNFINISHED:
+        raise ConflictError(
+            f"experiment {results.id} is still {results.status}; the gate judges it once it ends"
+        )
+
+
+def figures(contrasts: Sequence[Contrast]) -> list[Contrast]:
+    """Each whole figure once, in one of its units. Parts only explain their whole."""
+    by_figure = defaultdict(list)
+    for each in contrasts:
+        if not each.part:
+            by_figure[_identity(each)].append(each)
+    return [min(units, key=_preference) for units in by_figure.values()]
+
+
+def judge(contrasts: Sequence[Contrast], percent: float, evidence: Evidence) -> Gate:
+    """Also marks each figure's `gate` and `regression`."""
+    found = figures(contrasts)
+    looks = defaultdict(list)
+    for look in (*evidence.earlier, found):
+        for each in look:
+            if each.ratio is not None and each.ci and each.degrees:
+                looks[_identity(each)].append(sequential.Look(each.ratio, each.ci, each.degrees))
+    family = sum(not each.exact for each in found)
+    for each in found:
+        upwards = each.better == "lower"
+        limit = 1 + percent / 100 if upwards else 1 - percent / 100
+        if each.exact:
+            past: bool | None = _constant_is_past(each, limit)
+        else:
+            seen = looks[_identity(each)]
+            past = sequential.is_past(seen, limit, upwards, evidence.planned_looks, family)
+        each.regression = past
+        each.gate = "undecided" if past is None else "failed" if past else "passed"
+    regressions = sum(each.gate == "failed" for each in found)
+    undecided = [each for each in found if each.gate == "undecided"]
     made = Gate(
         fail_above=percent,
         outcome="passed",
         regressions=regressions,
-        judged=judged,
-        unjudged=len(unjudged),
-        message=f"The gate passed: none of {judged:,} figures is surely over {percent:g}% worse.",
+        judged=len(found) - len(undecided),
+        unjudged=len(undecided),
+        vanished=list(evidence.vanished),
+        looks=len(evidence.earlier) + 1,
+        message=f"The gate passed: all {len(found):,} figures are at most {percent:g}% worse.",
     )
-    if regressions:
-        verb = "is" if regressions == 1 else "are"
-        made.outcome = "failed"
-        made.message = (
-            f"The gate failed: {regressions:,} of {judged:,} figures {verb} "
-            f"over {percent:g}% worse."
-        )
-    elif failures:
-        made.outcome = "failed"
-        made.message = "The gate failed: some cases could not be measured."
-    elif unjudged or not judged:
-        made.outcome = "undecided"
-        made.message = f"The gate cannot judge {_why_not(unjudged, len(wholes))}."
+    if faults := list(_faults(made, len(found), evidence)):
+        made.outcome, made.message = "failed", f"The gate failed: {'; '.join(faults)}."
+    elif doubts := [*evidence.obstacles, *_doubts(undecided, len(found), percent)]:
+        made.outcome, made.message = "undecided", f"The gate cannot judge: {'; '.join(doubts)}."
     return made
 
 
-def _is_regression(contrast: Contrast, share: float) -> bool | None:
-    if contrast.ci is None:
-        # A constant that was zero has no ratio, and any rise is past any threshold.
-        return contrast.verdict not in ("same", contrast.better) if contrast.exact else None
-    low, high = contrast.ci
-    return low > 1 + share if contrast.better == "lower" else high < 1 - share
-
-
-def _why_not(unjudged: Sequence[Contrast], total: int) -> str:
-    if not unjudged:
-        return "these results: nothing in them is compared"
-    counted = f"{len(unjudged):,} of {total:,} figures"
-    runs = [each.runs for each in unjudged if each.runs is not None and each.runs < MIN_RUNS]
-    if not runs:
-        return f"{counted}: their ratios have no interval"
+def _identity(each: Contrast) -> tuple[object, ...]:
+    """The same in every unit of a figure, and at every look."""
     return (
-        f"{counted}: it needs {MIN_RUNS} earlier runs on the testbed to know the run-to-run "
-        f"spread, and found {max(runs)}"
+        *(levels_of(complete(each.workload, case)) for case in (each.case, each.baseline)),
+        (each.target, each.testbed, each.source),
+        (each.baseline_target, each.baseline_testbed, each.baseline_source),
+        (each.workload, each.metric, kind_of(each.unit)),
     )
+
+
+def _preference(each: Contrast) -> int:
+    """Cycles hold still between runs while the clock drifts, but two testbeds' are not alike."""
+    between_runs = not each.paired and each.testbed == each.baseline_testbed
+    order: tuple[Unit, ...] = ("cycles", *CLOCKS) if between_runs else CLOCKS
+    return order.index(each.unit) if each.unit in order else 0
+
+
+def _constant_is_past(each: Contrast, limit: float) -> bool:
+    if each.ratio is None:
+        # It was zero, so any change for the worse is past any limit.
+        return each.verdict not in ("same", each.better)
+    return each.ratio > limit if each.better == "lower" else each.ratio < limit
+
+
+def _faults(made: Gate, total: int, evidence: Evidence) -> Iterator[str]:
+    if count := made.regressions:
+        verb = "is" if count == 1 else "are"
+        yield f"{count:,} of {total:,} figures {verb} over {made.fail_above:g}% worse"
+    if evidence.failures:
+        yield "some cases could not be measured"
+    if made.vanished:
+        names = list({_name(case): None for case in made.vanished})
+        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+        yield f"the baseline has cases that have vanished ({', '.join(names[:_NAMED])}{more})"
+
+
+def _name(case: Case) -> str:
+    levels = (f"{name}={level}" for name, level in case.items() if level is not None)
+    return str(case.get("algorithm") or " ".join(levels))
+
+
+def _doubts(undecided: Sequence[Contrast], total: int, percent: float) -> Iterator[str]:
+    if not total:
+        yield "nothing is compared"
+    if wide := sum(each.ci is not None for each in undecided):
+        yield f"{wide:,} of {total:,} figures may or may not be over {percent:g}% worse"
+    bare = [each for each in undecided if each.ci is None]
+    if runs := [each.runs for each in bare if each.runs is not None and each.runs < MIN_RUNS]:
+        yield (
+            f"for {len(runs):,} of {total:,} figures it needs {MIN_RUNS} earlier runs on the "
+            f"testbed to know the run-to-run noise, and found {max(runs)}"
+        )
+    if others := len(bare) - len(runs):
+        yield f"the ratios of {others:,} of {total:,} figures have no interval"

@@ -77,6 +77,7 @@ def _history(entry: Entry, position: int, found: list[Entry]) -> History:
                 experiment=each.stored.results.id,
                 name=each.stored.results.name,
                 created_at=each.stored.created_at,
+                analysis=each.stored.results.analysis,
                 value=value,
                 ci=each.interval(result.statistic),
                 library=each.result.details.library,

@@ -7,7 +7,7 @@ from pqlab.store import testbeds
 from pqlab.store.database import Database
 from pqlab_spec.common import printable
 from pqlab_spec.comparing import Side
-from pqlab_spec.results import Failure
+from pqlab_spec.results import Failure, Results
 
 from . import entries
 from .entries import Entry
@@ -20,15 +20,16 @@ EXPERIMENTS_OF_TESTBED = 50
 class Selection:
     reference: str
     name: str
-    experiments: list[str]
+    experiments: list[Results]
     entries: list[Entry]
     failures: list[Failure]
+    is_testbed: bool = False
 
     def side(self, matched: set[Entry]) -> Side:
         return Side(
             reference=self.reference,
             name=self.name,
-            experiments=self.experiments,
+            experiments=[each.id for each in self.experiments],
             testbeds=list({entry.result.testbed: None for entry in self.entries}),
             unmatched=[entry.result for entry in self.entries if entry not in matched],
             failures=self.failures,
@@ -53,7 +54,7 @@ def select(database: Database, reference: str) -> Selection:
         targets = {entry.result.target for entry in found}
         failures = [failure for failure in failures if failure.target in targets]
     name = stored.results.name + (f" on {place}" if at else "")
-    return Selection(reference, name, [experiment_id], found, failures)
+    return Selection(reference, name, [stored.results], found, failures)
 
 
 def _testbed(database: Database, testbed: str) -> Selection:
@@ -66,5 +67,6 @@ def _testbed(database: Database, testbed: str) -> Selection:
         for entry in entries.of(entries.load(database, experiment_id)):
             if entry.result.testbed == testbed:
                 newest.setdefault(entry.series, entry)
-    used = list({entry.stored.results.id: None for entry in newest.values()})
-    return Selection(testbed, f"testbed {testbed}", used, list(newest.values()), [])
+    used = {entry.stored.results.id: entry.stored.results for entry in newest.values()}
+    found = list(newest.values())
+    return Selection(testbed, f"testbed {testbed}", [*used.values()], found, [], is_testbed=True)

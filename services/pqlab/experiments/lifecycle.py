@@ -85,6 +85,19 @@ def end_jobs(
     row.finished_at, row.waiting = now(), None
 
 
+def add_rounds(session: Session, row: ExperimentRow, planned: plan.Plan, rounds: int) -> None:
+    """Takes back an end that is not committed yet, and stores the plan as it is now.
+
+    The last job of each target and board grows, so its worker goes on with no new launch.
+    """
+    last = {(job.pool, job.board): job for job in experiments.jobs(session, row.id)}
+    for job in last.values():
+        job.rounds += rounds
+        job.status, job.due_at = "queued", now()
+    row.status, row.finished_at = "running", None
+    session.get_one(PlanRow, row.id).document = planned.model_dump_json()
+
+
 def _check_room(session: Session, limit: int) -> None:
     """Takes no lock, so on PostgreSQL a few submissions at once may share the last place."""
     unfinished = select(func.count()).where(ExperimentRow.status.in_(UNFINISHED))

@@ -15,10 +15,11 @@ from pqlab.workloads.definition import Step
 from pqlab.workloads.registry import WORKLOADS, complete
 from pqlab_spec.catalog import Pool
 from pqlab_spec.common import Case
+from pqlab_spec.comparing import Contrast
 from pqlab_spec.experiment import ExperimentSpec, Preview, Skipped, seconds
 from pqlab_spec.jobs import LeasedCase, Operation
 
-from . import baselines
+from . import baselines, requirements
 from .matrix import Space, notes
 
 # A job pays for a pod and a rehearsal, so it is not made smaller than this.
@@ -45,6 +46,8 @@ class Plan(BaseModel):
     baseline_target: str | None
     skipped: list[Skipped]
     notes: list[str]
+    # The figures at each look after which a gate added rounds. What they settled stays settled.
+    looks: list[list[Contrast]] = []
 
     def shares(self, settings: Settings) -> Iterator[Share]:
         """By target and board, then by rounds; never by case, so that comparisons stay paired."""
@@ -133,6 +136,7 @@ def make(spec: ExperimentSpec, pools: dict[str, Pool]) -> Plan:
     twins: list[int | None] = [None] * len(cells)
     if spec.baseline is not None and baseline_target is None:
         twins = baselines.twins(space, cells, spec.baseline)
+    requirements.check_gate(spec, twins, len(targets))
     filled_in = {
         "name": spec.name or workload.name,
         "workload": workload.name,

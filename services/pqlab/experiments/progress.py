@@ -73,12 +73,16 @@ def jobs(session: Session, experiment_id: str) -> list[Job]:
 def _views(session: Session, rows: Sequence[ExperimentRow]) -> list[Experiment]:
     live = experiments.unfinished_jobs(session, rows)
     return [
-        _view(row, row.waiting or _why_idle(session, row, live.get(row.id, []))) for row in rows
+        _view(session, row, row.waiting or _why_idle(session, row, live.get(row.id, [])))
+        for row in rows
     ]
 
 
-def _view(row: ExperimentRow, waiting: str | None) -> Experiment:
+def _view(session: Session, row: ExperimentRow, waiting: str | None) -> Experiment:
     spec = ExperimentSpec.model_validate(row.spec)
+    total = spec.rounds * len(spec.targets) * row.placements
+    if spec.fail_above is not None:
+        total = experiments.rounds_of_jobs(session, row.id)  # the gate may have added some
     return Experiment(
         id=row.id,
         name=spec.name or row.workload,
@@ -87,7 +91,7 @@ def _view(row: ExperimentRow, waiting: str | None) -> Experiment:
         waiting=waiting,
         cases=row.cases,
         rounds_done=row.rounds_done,
-        rounds_total=spec.rounds * len(spec.targets) * row.placements,
+        rounds_total=total,
         created_at=row.created_at,
         finished_at=row.finished_at,
         pruned_at=row.pruned_at,

@@ -9,13 +9,14 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from pqlab_spec.common import Source, Unit, printable
-from pqlab_spec.comparing import Contrast, Side, SideBySide
+from pqlab_spec.comparing import Contrast, Outcome, Side, SideBySide
 from pqlab_spec.results import Doubt, Interval, Quantity
 
 from . import numbers, terminal, tidy
 
 # GitHub refuses a comment of over 65,536 characters.
 _MARKDOWN_ROWS = 100
+_GATE_VERDICTS: dict[Outcome | None, str] = {"failed": "regression", "undecided": "undecided"}
 
 
 class Line(NamedTuple):
@@ -29,7 +30,12 @@ class Line(NamedTuple):
     verdict: str
     warnings: list[Doubt]
     sources: tuple[Source, ...]
-    regression: bool = False
+    unit: Unit
+    gate: Outcome | None = None
+
+    @property
+    def regression(self) -> bool:
+        return self.gate == "failed"
 
 
 def lines(compared: SideBySide) -> list[Line]:
@@ -49,7 +55,8 @@ def lines(compared: SideBySide) -> list[Line]:
             a, b = (value, "") if side is compared.a else ("", value)
             case = name(result.case) + (f" on {result.testbed}" if several else "")
             metric = _metric(result, result.exact)
-            made.append(Line(metric, case, a, b, "", "", result.warnings, (result.source,)))
+            sources = (result.source,)
+            made.append(Line(metric, case, a, b, "", "", result.warnings, sources, result.unit))
     return made
 
 
@@ -68,7 +75,8 @@ def render(compared: SideBySide) -> Iterator[RenderableType]:
     marks = _marks(found)
     groups = defaultdict(list)
     for line in found:
-        groups[line.metric].append(line)
+        counter = f", in {line.unit}" if line.unit in ("cycles", "ticks") else ""
+        groups[line.metric + counter].append(line)
     rows: list[list[str | Text]] = []
     for metric, group in groups.items():
         rows.append([Text(metric, "bold"), *[""] * 5])
@@ -82,14 +90,14 @@ def render(compared: SideBySide) -> Iterator[RenderableType]:
 
 
 def as_markdown(compared: SideBySide) -> str:
-    """Regressions first, and constants that did not change left out."""
+    """Regressions first, then what is undecided, and constants that did not change left out."""
     steady = [each for each in compared.comparisons if each.exact and each.verdict == "same"]
     every = lines(compared)
     hidden = {
         n for n, each in enumerate(compared.comparisons) if each.exact and not each.difference
     }
     found = [line for n, line in enumerate(every) if n not in hidden]
-    found.sort(key=lambda line: not line.regression)
+    found.sort(key=lambda line: (not line.regression, line.gate != "undecided"))
     shown = found[:_MARKDOWN_ROWS]
     marks = _marks(shown)
     parts = [f"### {_escape(compared.gate.message if compared.gate else 'pqlab')}"]
@@ -159,10 +167,11 @@ def _compared(each: Contrast, case: str, with_testbed: bool, mixed: bool) -> Lin
         a=_figure(each.baseline_value, each.unit, a, each.baseline_source, mixed),
         b=_figure(each.value, each.unit, b, each.source, mixed),
         ratio=numbers.ratio(each.ratio, ratio),
-        verdict="regression" if each.regression else verdict,
+        verdict=_GATE_VERDICTS.get(each.gate, verdict),
         warnings=each.warnings,
         sources=(each.baseline_source, each.source),
-        regression=bool(each.regression),
+        unit=each.unit,
+        gate=each.gate,
     )
 
 

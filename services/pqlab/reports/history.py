@@ -21,8 +21,8 @@ _MOST_FINDINGS = 6
 _METHOD = (
     "Each point is one experiment's figure for the same case, unit and source on the same testbed, "
     f"in the order of submission or import; the newest {history.CHARTED_RUNS} are shown. An "
-    "interval describes its own run, and the scatter between points is the machine's drift as well "
-    "as any change in the code."
+    "interval of pqlab's allows for the machine's drift from version 2 of its analysis on. Any "
+    "other describes only its own run."
 )
 
 
@@ -111,6 +111,9 @@ def _chart(title: str, each: History) -> Figure:
         },
     }
     what = each.metric if each.exact else f"{each.metric}, {each.statistic}"
+    caption = f"Oldest run first, on testbed {each.testbed}. The axis does not start at zero."
+    if not each.exact and len({run.analysis for run in each.runs}) > 1:
+        caption += " The runs come from different versions of the analysis, which can cause a step."
     return marks.figure(
         f"history {each.position} {each.metric} {each.unit} {each.source} {each.testbed}",
         f"{title}: {what}",
@@ -118,7 +121,7 @@ def _chart(title: str, each: History) -> Figure:
             points, Axis("run", "count"), Axis(what, each.unit, zero=False), x_encoding=along
         ),
         points,
-        caption=f"Oldest run first, on testbed {each.testbed}. The axis does not start at zero.",
+        caption=caption,
         alt=_finding(title, each),
     )
 

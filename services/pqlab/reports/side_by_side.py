@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from pqlab.comparing import gate
 from pqlab_spec.comparing import Contrast, SideBySide
 
 from . import contrasts, numbers, tidy, wording
@@ -16,9 +17,11 @@ _MOST_CHARTED = 40
 _MOST_ROWS = 500
 _METHOD = (
     "The two sides were not measured in the same rounds. Constants are compared exactly. Any other "
-    "figure gets a ratio of like statistics, and an interval and a verdict only from the spread of "
-    "five or more earlier runs on its testbed: Student's t on their logarithms, with Bonferroni's "
-    "correction. An interval within ±2% counts as the same. Unlike units are never divided."
+    "figure gets a ratio of like statistics, whose 95% interval joins the two sides' own in the "
+    "logarithm. Where those do not allow for drift between runs, as in another tool's file, they "
+    "come from the differences between five or more earlier runs on the testbed. Verdicts have "
+    "Holm's correction, and an interval within ±2% counts as the same. Unlike units are never "
+    "divided."
 )
 
 
@@ -57,16 +60,15 @@ def report(compared: SideBySide) -> Report:
 def _findings(compared: SideBySide, lines: Sequence[Line]) -> Iterator[str]:
     if compared.gate:
         yield compared.gate.message
+    once = set(map(id, gate.figures(compared.comparisons)))
     wholes = [
-        (each, line)
-        for each, line in zip(compared.comparisons, lines, strict=False)
-        if not each.part
+        pair for pair in zip(compared.comparisons, lines, strict=False) if id(pair[0]) in once
     ]
     ratios = [(each.ratio, line) for each, line in wholes if each.ratio and not each.exact]
     if ratios:
         ends = dict(end(ratios, key=lambda each: each[0]) for end in (min, max))
         span = " to ".join(
-            f"{numbers.ratio(ratio)} ({line.case}: {line.metric})" for ratio, line in ends.items()
+            f"{numbers.ratio(ratio)} ({line.case}: {_title(line)})" for ratio, line in ends.items()
         )
         yield f"B over A {'runs from' if len(ends) > 1 else 'is'} {span}."
     if verdicts := Counter(each.verdict for each, _ in wholes if each.verdict and not each.exact):
@@ -79,9 +81,12 @@ def _findings(compared: SideBySide, lines: Sequence[Line]) -> Iterator[str]:
             yield f"In {label}, {tidy.pairs(failure.case) or 'a job'} failed: {failure.reason}"
 
 
+def _title(line: Line) -> str:
+    return line.metric if line.unit in ("ns", "B") else f"{line.metric}, in {line.unit}"
+
+
 def _section(number: int, group: list[tuple[Contrast, Line]], compared: SideBySide) -> Section:
-    first, line = group[0]
-    title = line.metric if first.unit in ("ns", "B") else f"{line.metric}, in {first.unit}"
+    title = _title(group[0][1])
     table = _table(title, [line for _, line in group], compared)
     blocks: list[Block] = [table]
     drawn = {line.case: each for each, line in reversed(group) if each.ratio}

@@ -14,7 +14,7 @@ from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Chunk, Claim, Hardware, Heartbeat, Host, Lease, LeasedCase
 from pqlab_spec.runner import Board
 
-from . import turns
+from . import looks, turns
 
 # A job that has cost this many workers without giving a round is what kills them.
 MAX_FRUITLESS_CLAIMS = 8
@@ -151,6 +151,7 @@ def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> Experime
     if job.rounds_done == job.rounds:
         cores.record(session, job)
         lifecycle.end_jobs(session, experiment, [job], "finished")
+        looks.take(session, experiment)
     return experiment
 
 

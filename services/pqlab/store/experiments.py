@@ -91,6 +91,11 @@ def jobs(session: Session, experiment_id: str) -> Sequence[JobRow]:
     return session.scalars(query).all()
 
 
+def rounds_of_jobs(session: Session, experiment_id: str) -> int:
+    query = select(func.sum(JobRow.rounds)).where(JobRow.experiment_id == experiment_id)
+    return session.scalar(query) or 0
+
+
 def unfinished_jobs(
     session: Session, rows: Sequence[ExperimentRow]
 ) -> dict[str, list[tuple[JobRow, PoolRow | None]]]:
