@@ -44,7 +44,7 @@ lint: .venv/installed
 bench: build
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
-# One condition, or fewer experiments: make calibrate ONLY="load 20"
+# One condition, or fewer runs: make calibrate ONLY="load 20"; the other options: ONLY=--help
 calibrate: build
 	$(BIN)/python -m tests.calibration $(ONLY)
 

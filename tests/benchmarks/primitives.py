@@ -50,7 +50,7 @@ def outside(pqlab):
     blocks, hold = Bench._blocks, worker._hold
 
     def counting(bench, taken):
-        inside.extend(answer.elapsed_ns / 1e9 for _, answer in taken)
+        inside.extend(take.answer.elapsed_ns / 1e9 for take in taken)
         return blocks(bench, taken)
 
     def holding(lease):

@@ -1,24 +1,37 @@
-"""`make calibrate`: how often pqlab's verdicts and intervals are right, on this machine's timings.
+"""`make calibrate`: how often pqlab's intervals and verdicts are right, on this machine.
 
-It takes about 45 minutes; leave the machine alone. Arguments narrow it: `quiet` or `load`, and a
-number of experiments other than 100.
+It takes about 40 minutes; leave the machine alone.
 """
 
+import argparse
 import sys
-from contextlib import nullcontext
+import tempfile
+from pathlib import Path
 
 from tests.benchmarks.speed_kem import bursty_load
 from tests.calibration import collecting, scoring
 
-CONDITIONS = {"quiet": nullcontext, "load": bursty_load}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("condition", nargs="?", choices=["quiet", "load"], help="only this one")
+parser.add_argument("count", nargs="?", type=int, default=100, help="runs of KEMs when quiet")
+parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the raw runs there")
+parser.add_argument("--score", type=Path, metavar="FOLDER", help="analyse kept runs again")
+asked = parser.parse_args()
 
-count = next((int(each) for each in sys.argv[1:] if each.isdigit()), 100)
-missed = False
-for condition in [each for each in sys.argv[1:] if each in CONDITIONS] or CONDITIONS:
-    with CONDITIONS[condition]():
-        kems, signatures = collecting.experiments(count)
-    print(f"{condition}, in 100 (from {count} experiments):")
-    for figure in scoring.figures(kems, signatures):
-        print(figure, flush=True)
-        missed |= not figure.met
+with tempfile.TemporaryDirectory() as temporary:
+    folder = (asked.score or asked.keep or Path(temporary)).absolute()
+    if not asked.score:
+        folder.mkdir(exist_ok=True)
+        with collecting.laboratory(folder) as api:
+            if asked.condition != "load":
+                collecting.collect(api, folder, "quiet", collecting.KINDS, asked.count)
+            if asked.condition != "quiet":
+                with bursty_load():
+                    collecting.collect(api, folder, "load", collecting.BESIDE_LOAD, asked.count / 2)
+    missed = False
+    for (condition, kind), runs in scoring.runs_in(folder / "home").items():
+        print(f"{kind}, {condition}, {len(runs)} runs:")
+        for figure in scoring.figures(kind, runs):
+            print(f"  {figure}", flush=True)
+            missed |= not figure.met
 sys.exit(missed)

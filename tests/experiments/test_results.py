@@ -16,6 +16,13 @@ def measure(lab, lease, ratio=0.5, **more):
         lab.upload(lease, number, twin, block(1, [speed * ratio + number]), **more)
 
 
+def without_cycles(lab, experiment):
+    found = lab.results(experiment)
+    for rows in (found.results, found.comparisons):
+        rows[:] = [row for row in rows if row.unit != "cycles"]
+    return found
+
+
 def kinds(subject):
     return {warning.kind for warning in subject.warnings}
 
@@ -23,10 +30,10 @@ def kinds(subject):
 def test_a_comparison_is_paired_by_round(lab):
     experiment = lab.submit(rounds=10)
     measure(lab, lab.claim(), ratio=0.9)
-    found = lab.results(experiment)
+    found = without_cycles(lab, experiment)
     (comparison,) = found.comparisons
     assert (comparison.paired, comparison.verdict) == (True, "lower")
-    assert comparison.ci == approx((0.9, 0.9), abs=0.01)
+    assert comparison.ci == approx((0.884, 0.916), abs=0.005)  # the rounds differ far more
     assert [(result.n, result.samples) for result in found.results] == [(10, 20), (10, 10)]
     assert (kinds(found.results[0]), kinds(comparison)) == ({"high_spread"}, set())
 
@@ -37,7 +44,7 @@ def test_testbeds_are_never_pooled(lab):
     lab.expire_leases()
     successor = lab.claim("a", "new chip")
     lab.upload(successor, 1), lab.upload(successor, 2)
-    found = lab.results(experiment)
+    found = without_cycles(lab, experiment)
     models = {each.testbed: each.host.hardware.model for each in found.provenance}
     assert {(models[each.testbed], each.n, each.median) for each in found.results} == {
         ("old chip", 1, 900),
@@ -55,7 +62,7 @@ def test_between_machines_a_timing_gets_a_ratio_but_no_verdict(lab):
         for number in lease.rounds:
             size = block(1, [32], "public_key_size", "B")
             lab.upload(lease, number, block(0, [time]), size)
-    timing, size = lab.results(experiment).comparisons
+    timing, size = without_cycles(lab, experiment).comparisons
     assert (timing.target, timing.ratio, timing.paired, timing.verdict) == ("b", 3, False, None)
     assert (size.ratio, size.verdict) == (1, "same")
 
@@ -64,7 +71,7 @@ def test_sizes_are_compared_exactly_even_in_one_round(lab):
     experiment = lab.submit(rounds=1)
     sizes = (block(case, [1000 + case], "ciphertext_size", "B") for case in (0, 1))
     lab.upload(lab.claim(), 0, *sizes)
-    (comparison,) = lab.results(experiment).comparisons
+    (comparison,) = without_cycles(lab, experiment).comparisons
     assert (comparison.verdict, comparison.difference, comparison.p) == ("higher", 1, None)
 
 
@@ -72,7 +79,7 @@ def test_a_case_that_fails_late_has_no_timing_at_all(lab):
     experiment, lease = lab.submit(), lab.claim()
     lab.upload(lease, 0)
     lab.upload(lease, 1, block(0, [100]), notes=[CaseNote(case=1, failure="wrong secret")])
-    found = lab.results(experiment)
+    found = without_cycles(lab, experiment)
     assert (found.status, found.comparisons) == ("partial", [])
     assert [each.case["algorithm"] for each in found.results] == ["X25519"]
     assert {each.case["algorithm"] for each in results.samples(lab.database, experiment)} == {
@@ -86,18 +93,23 @@ def test_doubts_about_the_host_and_the_code_become_warnings(lab):
     paths = enumerate(["avx2", "portable"])
     notes = [CaseNote(case=case, details=Details(code_path=path)) for case, path in paths]
     measure(lab, lab.claim(), notes=notes, throttled=0.2, steal=0.1, other_load=0.5)
-    found = lab.results(experiment)
+    found = without_cycles(lab, experiment)
     host = {"throttling", "steal_time", "competing_load"}
     assert kinds(found.results[0]) - {"high_spread"} == host
     assert kinds(found.comparisons[0]) == host | {"portable_code"}
     assert all(warning.advice for warning in found.comparisons[0].warnings)
 
 
-def test_one_long_tailed_case_makes_the_whole_metric_a_mean(lab):
-    experiment = lab.submit(rounds=1, matrix={"algorithm": ["X25519", "RSA-2048"]})
-    lab.upload(lab.claim(), 0, block(0, [1, 1, 1], "keygen"), block(1, [1, 1, 10], "keygen"))
-    (comparison,) = lab.results(experiment).comparisons
-    assert (comparison.statistic, comparison.ratio) == ("mean", 4)
+def test_a_statistic_is_the_cases_own_and_a_pair_uses_means_if_either_needs_them(local_lab):
+    matrix = {"algorithm": ["X25519", "RSA-2048", "P-256"]}
+    experiment = local_lab.submit(rounds=1, matrix=matrix)
+    samples = [[1, 1, 4], [1, 1, 10], [3, 3, 300]]
+    local_lab.upload(local_lab.claim(), 0, *(block(n, s, "keygen") for n, s in enumerate(samples)))
+    found = without_cycles(local_lab, experiment)
+    figures = [(each.statistic, each.value) for each in found.results]
+    assert figures == [("median", 1), ("mean", 4), ("median", 3)]
+    ratios = [(each.statistic, each.ratio, each.difference) for each in found.comparisons]
+    assert ratios == [("mean", 2, 2), ("median", pytest.approx(3), 2)]
 
 
 def test_reading_in_pages_gives_each_case_its_own_whole_rounds(lab, monkeypatch):
@@ -107,7 +119,7 @@ def test_reading_in_pages_gives_each_case_its_own_whole_rounds(lab, monkeypatch)
     for number in (2, 0, 1):
         lab.upload(lease, number, *(block(case, [100 * case + number]) for case in range(10)))
     lab.control.upload(lease.job_id, 3, Chunk(fence=lease.fence, blocks=[block(3, [9999])]))
-    found = [(each.n, each.mean) for each in lab.results(experiment).results]
+    found = [(each.n, each.mean) for each in without_cycles(lab, experiment).results]
     assert found == [(3, 100 * case + 1) for case in range(10)]
 
 
@@ -116,15 +128,15 @@ def test_one_count_of_instructions_is_no_constant(local_lab, samples, exact):
     experiment = local_lab.submit(rounds=1)
     counts = (block(case, [1000 + case] * samples, unit="instructions") for case in (0, 1))
     local_lab.upload(local_lab.claim(), 0, *counts)
-    found = local_lab.results(experiment)
+    found = without_cycles(local_lab, experiment)
     assert {each.exact for each in found.results} == {exact}
     assert found.comparisons[0].verdict == ("higher" if exact else "inconclusive")
 
 
 def test_a_twin_in_another_unit_is_not_passed_over_in_silence(local_lab):
     experiment = local_lab.submit(rounds=1)
-    local_lab.upload(local_lab.claim(), 0, block(0, [1]), block(1, [1], unit="cycles"))
-    found = local_lab.results(experiment)
+    local_lab.upload(local_lab.claim(), 0, block(0, [1]), block(1, [1], unit="ticks"))
+    found = without_cycles(local_lab, experiment)
     assert found.comparisons == []
     assert found.notes == ["encaps is not compared where a case's twin has another unit or source."]
 
@@ -135,5 +147,5 @@ def test_rounds_of_different_builds_on_one_testbed_say_so(local_lab):
         notes = [CaseNote(case=1, details=Details(library=library))]
         local_lab.upload(local_lab.claim(), number, notes=notes)
         local_lab.expire_leases()
-    unaffected, mixed = local_lab.results(experiment).results
+    unaffected, mixed = without_cycles(local_lab, experiment).results
     assert kinds(mixed) - kinds(unaffected) == {"mixed_builds"}

@@ -4,12 +4,12 @@ import pytest
 
 from pqlab.errors import BadInputError, ConflictError, GoneError
 from pqlab.scheduling import leases
-from pqlab_spec.jobs import CaseNote, Chunk
+from pqlab_spec.jobs import CaseNote, Chunk, Heartbeat
 from tests.support.lab import block, claim_for
 
 
 def medians(lab, experiment):
-    return [(result.n, result.median) for result in lab.results(experiment).results]
+    return [(r.n, r.median) for r in lab.results(experiment).results if r.unit == "ns"]
 
 
 def test_racing_workers_never_share_a_job(lab):
@@ -49,11 +49,11 @@ def test_a_heartbeat_keeps_a_job_and_a_release_frees_it(lab):
     lease = lab.claim()
     lab.expire_leases()
     with lab.database.writing() as session:
-        leases.heartbeat(session, lab.settings, lease.job_id, lease.fence)
+        leases.heartbeat(session, lab.settings, lease.job_id, Heartbeat(fence=lease.fence))
     assert lab.claim() is None
     with lab.database.writing() as session:
         leases.release(session, lease.job_id, lease.fence)
-        leases.heartbeat(session, lab.settings, lease.job_id, lease.fence)
+        leases.heartbeat(session, lab.settings, lease.job_id, Heartbeat(fence=lease.fence))
     assert lab.claim()
 
 
@@ -138,3 +138,12 @@ def test_a_launched_worker_without_the_runner_fails_the_job_and_spares_its_round
     found = lab.results(experiment)
     assert (found.status, {result.n for result in found.results}) == ("partial", {1})
     assert "lacks a runner" in found.failures[0].reason
+
+
+def test_a_successor_keeps_the_spacing_of_rounds(lab):
+    lab.submit(rounds=3, spread="2h")
+    lease = lab.claim()
+    assert lease.first_round_in_seconds == 0
+    lab.upload(lease, 0)
+    lab.expire_leases()
+    assert lab.claim().first_round_in_seconds == pytest.approx(3600, abs=600)

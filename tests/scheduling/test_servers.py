@@ -79,6 +79,18 @@ def test_a_server_that_is_restarted_goes_on_where_it_stopped(pqlab, threads):
     Server(pqlab).assert_each_round_once(experiment, 12)
 
 
+def test_a_restart_does_not_bring_a_spaced_round_forward(pqlab, threads):
+    spaced = threads.submit(**QUICK | {"spread": "1d"})
+    until(lambda: threads.state(spaced)["rounds_done"], "the first round")
+    threads.process.terminate()
+    threads.process.wait()
+    again = Server(pqlab)
+    until(lambda: again.get(f"/experiments/{spaced}/jobs")[0]["claims"] > 1, "a new worker")
+    # Workers take turns on the CPUs, so the other would have had its own by now.
+    again.assert_each_round_once(again.submit(**QUICK), 5)
+    assert again.state(spaced)["rounds_done"] == 1
+
+
 def test_with_redis_down_a_submission_waits_and_says_why(celery, redis_server, pqlab):
     celery.assert_each_round_once(celery.submit(**QUICK), 5)
     redis_server.stop()

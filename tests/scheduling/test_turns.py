@@ -8,6 +8,7 @@ from pqlab.errors import ConflictError
 from pqlab.scheduling import leases
 from pqlab.store import experiments
 from pqlab.store.tables import JobRow, WorkerRow, now
+from pqlab_spec.jobs import Heartbeat
 from tests.support.cli import until
 from tests.support.lab import PAIR, claim_for
 from tests.support.server import Server
@@ -75,7 +76,7 @@ def test_a_yielded_job_waits_for_its_own_hardware_while_that_is_there(lab):
     long_ago = now() - timedelta(hours=1)
     change(lab, WorkerRow, last_seen=long_ago)
     with lab.database.writing() as session:
-        leases.heartbeat(session, lab.settings, small.job_id, small.fence)
+        leases.heartbeat(session, lab.settings, small.job_id, Heartbeat(fence=small.fence))
     assert lab.control.claim_next(stranger) is None
     change(lab, WorkerRow, last_seen=long_ago)
     assert lab.control.claim_next(stranger).job_id == large.job_id

@@ -25,7 +25,7 @@ _UNSEEN: dict[Work, tuple[float, float]] = {
     "one core": (0.05, 0.04),
     "several cores": (0.10, 0.06),
 }
-# The clock's standard deviation between runs, until a history shows it. It counts as this many runs.
+# The clock's standard deviation between runs, until a history shows it. It weighs as three runs.
 _CLOCK_SD, _CLOCK_RUNS = 0.04, 3
 # Code slows by at most this power of the probe's slowdown, and by at least this share of that.
 _SENSITIVITY, _LEAST_SENSITIVE = 1.5, 0.25

@@ -10,7 +10,7 @@ from pqlab.experiments.matrix import example_cases, spell
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_agent import discovery, emulation, images
 from pqlab_spec.catalog import Catalog
-from pqlab_worker import conformance, cpus, host, runners
+from pqlab_worker import conformance, core, cpus, host, probe, runners
 from pqlab_worker.answers import CaseError
 
 from . import exits
@@ -116,11 +116,26 @@ def _machine() -> Iterator[Finding]:
     hardware = machine.hardware
     yield Finding("ok", f"testbed {hardware.testbed()}: {hardware.model}, {hardware.cpus} CPUs")
     if hardware.virtual:
-        yield Finding("note", "a virtual machine's speed drifts: trust ratios over absolute times")
+        yield Finding("note", "a virtual machine's clock drifts: cycles and ratios hold stiller")
     if machine.governor not in (None, "performance"):
         advice = "`cpupower frequency-set -g performance` steadies the clock"
         yield Finding("note", f"the CPU governor is {machine.governor}: {advice}")
     if machine.cpu_limit is not None and machine.cpu_limit < 1:
         yield Finding("note", f"a quota of {machine.cpu_limit:g} CPU will throttle the runners")
     if not machine.pinned:
-        yield Finding("note", "this system cannot pin runners to a CPU, so timings vary more")
+        yield Finding("note", "this system cannot pin runners to a CPU, so intervals are wide")
+    else:
+        yield _core()
+
+
+def _core() -> Finding:
+    if not probe.LIBRARY.exists():
+        remedy = "in a checkout, run `make build`; else install a C compiler, and pqlab again"
+        return Finding("missing", f"the probe of cores: {remedy}")
+    probed = core.attach(cpus.Placement(turn_seconds=0), known_floor=None)
+    if probed is None:
+        return Finding("note", "the probe cannot read this machine's cores, so intervals are wide")
+    probed.survey()
+    if probed.floor.value is None:
+        return Finding("note", "no core is free of other work just now; a run may wait for one")
+    return Finding("ok", f"the probe finds a free core, at {probed.read().ghz:.1f} GHz")

@@ -51,7 +51,8 @@ def _distance(one: Entry, other: Entry) -> tuple[int, bool, bool, bool]:
 
 
 def _free_factors(workload: str, a: Sequence[Entry], b: Sequence[Entry]) -> set[str]:
-    """Those in which matched cases may differ. An algorithm is never one of them."""
+    """Those in which matched cases may differ. An algorithm is never one of them, nor is where
+    an operation begins and ends."""
     free = set(_MANNER)
     left, right = _levels(a), _levels(b)
     for name in left.keys() & right.keys():
@@ -62,7 +63,8 @@ def _free_factors(workload: str, a: Sequence[Entry], b: Sequence[Entry]) -> set[
         if entry.result.source == "imported":
             free.update(name for name, level in entry.case.items() if level is None)
     factors = WORKLOADS[workload].factors.values() if workload in WORKLOADS else ()
-    return free - {"algorithm", *(f.name for f in factors if isinstance(f, AlgorithmChoice))}
+    algorithms = (f.name for f in factors if isinstance(f, AlgorithmChoice))
+    return free - {"algorithm", "phases", *algorithms}
 
 
 def _levels(side: Sequence[Entry]) -> dict[str, set[Level]]:

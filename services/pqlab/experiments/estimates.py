@@ -117,8 +117,10 @@ def _completed(series: Iterable[Observed]) -> Iterator[Observed]:
 def _with_computing(observed: Observed, of_subject: list[Observed]) -> Observed:
     """A time on a link that is modelled or emulated is mostly the link's, which holds still."""
     names = observed.metric.computing(observed.subject.case)
-    if not names or observed.key.source == "measured":
+    if names is None or observed.key.source == "measured":
         return observed
+    if not names:
+        return observed._replace(computing=0)
     within = [each for each in of_subject if each.key.metric in names and not each.key.part]
     computing = sum(each.summaries[:, blocks.MEAN].mean() for each in within)
     whole = observed.summaries[:, blocks.MEAN].mean()

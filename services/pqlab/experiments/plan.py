@@ -112,6 +112,7 @@ class Plan(BaseModel):
         return Operation(
             name=step.name,
             extra=step.extra,
+            one_core=step.one_core,
             budget_ns=round(seconds(self.spec.block_time) * step.weight * 1e9),
             min_samples=max(step.min_samples, self.spec.min_samples),
             timeout_seconds=seconds(self.spec.timeout) + 5 * self._slice_seconds(step),

@@ -19,7 +19,7 @@ from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.packing import SeriesKey
 from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, RoundRow
-from pqlab.workloads.registry import WORKLOADS
+from pqlab.workloads.registry import WORKLOADS, complete
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.jobs import Conditions
 from pqlab_spec.results import ANALYSIS, Failure, Provenance, Results, Samples
@@ -58,17 +58,28 @@ def as_json(database: Database, experiment_id: str, analysis: int | None = None)
 
 
 def load(database: Database, experiment_id: str) -> Results:
-    return Results.model_validate_json(as_json(database, experiment_id))
+    return _parse(as_json(database, experiment_id))
 
 
-def held(session: Session, experiment_id: str) -> Results | None:
-    """Within a transaction of the caller's. Null if there is no such experiment."""
-    if kept := _kept(session, experiment_id, ANALYSIS):
-        return Results.model_validate_json(kept)
+def held(session: Session, experiment_id: str, analysis: int) -> Results | None:
+    """By that analysis if they are kept, or else the newest. Null without such an experiment."""
+    for version in (analysis, ANALYSIS):
+        if kept := _kept(session, experiment_id, version):
+            return _parse(kept)
     try:
         return analyse(session, experiment_id)
     except NotFoundError:
         return None
+
+
+def _parse(document: str) -> Results:
+    """A document may be older than some of its workload's factors."""
+    parsed = Results.model_validate_json(document)
+    for each in (*parsed.results, *parsed.comparisons):
+        each.case = complete(parsed.workload, each.case)
+    for each in parsed.comparisons:
+        each.baseline = complete(parsed.workload, each.baseline)
+    return parsed
 
 
 def _kept(session: Session, experiment_id: str, analysis: int) -> str | None:

@@ -36,7 +36,7 @@ class Metric:
     # A time that one thread spends computing and nothing else. It is also given in core cycles.
     in_cycles: bool = False
     # For a time on a modelled or emulated link: the metrics that give the computing within it.
-    computing: Callable[[Case], tuple[str, ...]] = lambda case: ()
+    computing: Callable[[Case], tuple[str, ...] | None] = lambda case: None
 
     def statistic_of(self, case: Case) -> Statistic:
         return "mean" if self.long_tailed(case) else self.statistic
@@ -54,6 +54,8 @@ class Step:
     typical_seconds: float = 0
     # Not a timing, and asked only of runners that list it among their `extras`.
     extra: bool = False
+    # It waits for no other thread, process or machine, so probes of its core can vouch for it.
+    one_core: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -219,7 +219,12 @@ _METRICS = (
     Metric("exposed_messages", "count", "The most that one stolen room key opens."),
     Metric("exposed_by_sender_theft", "count", "The most that a copy of a sender's state opens."),
     Metric("exposed_by_recipient_theft", "count", "The same for a recipient's, from one sender."),
-    Metric("transfer_time", "ns", "All bytes at `link_kbps`, with no latency."),
+    Metric(
+        "transfer_time",
+        "ns",
+        "All bytes at `link_kbps`, with no latency.",
+        computing=lambda case: (),
+    ),
     Metric("rotation_link_share", "ratio", "What rotations take of the link, at `send_rate`."),
 )
 

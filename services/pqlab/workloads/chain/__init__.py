@@ -155,6 +155,7 @@ _METRICS = (
         "ns",
         "Until the last process has accepted: measured processing over modelled links.",
         "mean",
+        computing=lambda case: ("total",),
     ),
 )
 

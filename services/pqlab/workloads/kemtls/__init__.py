@@ -16,18 +16,25 @@ def _is_lossy_or_signs_by_trial(case: Case) -> bool:
     return bool(case["loss"]) or _signs_by_trial(case)
 
 
+def _both_ends(case: Case) -> tuple[str, ...] | None:
+    """Under load, a connection also waits while the others compute."""
+    return ("client_cpu", "server_cpu") if case["duration"] is None else None
+
+
 _METRICS = (
     Metric(
         "time_to_send",
         "ns",
         "From TCP's connecting until the client writes its Finished and may send data.",
         long_tailed=_is_lossy_or_signs_by_trial,
+        computing=_both_ends,
     ),
     Metric(
         "time_to_response",
         "ns",
         "From the same start until the client has the last byte of the page.",
         long_tailed=_is_lossy_or_signs_by_trial,
+        computing=_both_ends,
     ),
     Metric(
         "client_cpu",

@@ -73,11 +73,18 @@ def steps(case: Case) -> list[Step]:
     if case["duration"] is not None:
         # Connections that began in time may finish, and they queue for the CPU and the link.
         drain = exchange + _number(case, "clients") * _busy_seconds(case)
-        return [Step("load", typical_seconds=_number(case, "duration") + drain)]
+        return [Step("load", typical_seconds=_number(case, "duration") + drain, one_core=False)]
     # A lost packet is rare and dear, so its cost shows only in many samples.
-    fetching = Step("handshake", 3, min_samples=5 if case["loss"] else 1, typical_seconds=exchange)
+    fetching = Step(
+        "handshake",
+        3,
+        min_samples=5 if case["loss"] else 1,
+        typical_seconds=exchange,
+        one_core=case["network"] == "model",
+    )
     # CPU times come from handshakes run back to back, since waiting for a link cools the caches.
-    return [fetching, Step("cpu", 4, typical_seconds=_cpu_seconds(case))]
+    cpu = Step("cpu", 4, typical_seconds=_cpu_seconds(case), one_core=case["network"] != "remote")
+    return [fetching, cpu]
 
 
 def _exchange_seconds(case: Case) -> float:
