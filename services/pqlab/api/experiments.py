@@ -34,6 +34,11 @@ from .streams import DOWNLOAD, EVENTS, Stream
 
 router = APIRouter(prefix="/experiments", tags=["experiments"])
 
+Analysis = Annotated[
+    int | None,
+    Query(ge=1, description="As this version of the analysis gave them. Otherwise the newest."),
+]
+
 _EXAMPLE = {
     "workload": "kem",
     "matrix": {"algorithm": ["X25519", "ML-KEM-768"]},
@@ -123,9 +128,13 @@ def list_jobs(control: Control, experiment_id: str) -> list[Job]:
 
 
 @router.get("/{experiment_id}/results", dependencies=[VIEWER, REPORTING], response_model=Results)
-def get_results(control: Control, experiment_id: str, afterwards: BackgroundTasks) -> Response:
+def get_results(
+    control: Control, experiment_id: str, afterwards: BackgroundTasks, analysis: Analysis = None
+) -> Response:
     """Of the rounds so far, if it is still running."""
-    document = results.as_json(control.database, experiment_id)
+    document = results.as_json(control.database, experiment_id, analysis)
+    if analysis is not None:  # a report is of the newest analysis alone
+        return Response(document, media_type="application/json")
     if control.is_server:
         afterwards.add_task(stored.prepare, control.database, experiment_id, document)
     else:  # a single command ends as soon as it has its answer

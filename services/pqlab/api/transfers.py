@@ -14,6 +14,7 @@ from pqlab.web.pacing import REPORTING
 from pqlab_spec.importing import Imported
 
 from .auth import SUBMITTER, VIEWER, Control
+from .experiments import Analysis
 from .streams import DOWNLOAD, Stream
 
 router = APIRouter(tags=["importing and exporting"])
@@ -65,10 +66,14 @@ async def import_file(
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
 def export(
-    control: Control, experiment_id: str, format: data.Format = "json", samples: bool = False
+    control: Control,
+    experiment_id: str,
+    format: data.Format = "json",
+    samples: bool = False,
+    analysis: Analysis = None,
 ) -> Response:
     """Its results, or with `samples` every raw sample, as a file that can be imported."""
-    pieces = data.export(control.database, experiment_id, format, samples)
+    pieces = data.export(control.database, experiment_id, format, samples, analysis)
     name = f"{experiment_id}{'-samples' if samples else ''}.{format}"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Stream(pieces, headers=headers, media_type=_MEDIA_TYPES[format])

@@ -10,14 +10,17 @@ from . import exits, output
 from .connection import connect, segment
 
 
-def print_results(client: Client, experiment_id: str, printer: output.ResultPrinter) -> int:
-    response = client.send("GET", f"/experiments/{segment(experiment_id)}/results")
+def print_results(
+    client: Client, experiment_id: str, printer: output.ResultPrinter, analysis: int | None = None
+) -> int:
+    path = f"/experiments/{segment(experiment_id)}/results"
+    response = client.send("GET", path, params={"analysis": analysis} if analysis else {})
     return exits.FAILED if printer.add(response.text).failures else exits.DONE
 
 
-def show(server: str | None, experiment_id: str, form: str) -> int:
+def show(server: str | None, experiment_id: str, form: str, analysis: int | None) -> int:
     with connect(server) as client, closing(output.ResultPrinter(form)) as printer:
-        status = print_results(client, experiment_id, printer)
+        status = print_results(client, experiment_id, printer, analysis)
         found = client.send("GET", f"/experiments/{segment(experiment_id)}").content
         if waiting := Experiment.model_validate_json(found).waiting:
             print(f"waiting: {waiting}", file=sys.stderr)

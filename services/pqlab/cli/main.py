@@ -56,6 +56,12 @@ Firmware = Annotated[
 Flash = Annotated[
     bool, typer.Option("--flash", help="Write firmware without asking. The old flash is saved.")
 ]
+Analysis = Annotated[
+    int | None,
+    typer.Option(
+        min=1, metavar="N", help="As version N of the analysis gave them. Otherwise the newest."
+    ),
+]
 Id = Annotated[str, typer.Argument(metavar="ID")]
 
 app = typer.Typer(
@@ -114,11 +120,16 @@ def run(
 
 
 @app.command()
-def show(experiment_id: Id, output: Output = Format.table, server: Server = None) -> None:
+def show(
+    experiment_id: Id,
+    analysis: Analysis = None,
+    output: Output = Format.table,
+    server: Server = None,
+) -> None:
     """Print an experiment's results."""
     from . import experiments
 
-    raise typer.Exit(experiments.show(server, experiment_id, output))
+    raise typer.Exit(experiments.show(server, experiment_id, output, analysis))
 
 
 @app.command()
@@ -234,13 +245,14 @@ def import_(
 def export(
     experiment_id: Id,
     samples: Annotated[bool, typer.Option("--samples", help="Every raw sample instead.")] = False,
+    analysis: Analysis = None,
     output: Output = Format.json,
     server: Server = None,
 ) -> None:
     """Write an experiment's results to standard output, as JSON or tidy CSV."""
     from . import transfers
 
-    transfers.export(server, experiment_id, samples, output)
+    transfers.export(server, experiment_id, samples, output, analysis)
 
 
 @app.command("list")

@@ -35,16 +35,16 @@ def import_files(server: str | None, files: Sequence[str], testbed: str | None, 
     return status
 
 
-def export(server: str | None, experiment_id: str, samples: bool, form: str) -> None:
+def export(
+    server: str | None, experiment_id: str, samples: bool, form: str, analysis: int | None
+) -> None:
     if form == "table":
         if samples:
             raise BadInputError("--format", "raw samples come as json or csv")
-        experiments.show(server, experiment_id, form)
+        experiments.show(server, experiment_id, form, analysis)
         return
-    path, query = (
-        f"/experiments/{segment(experiment_id)}/export",
-        {"format": form, "samples": samples},
-    )
+    path = f"/experiments/{segment(experiment_id)}/export"
+    query = {"format": form, "samples": samples} | ({"analysis": analysis} if analysis else {})
     with connect(server) as client, client.stream("GET", path, params=query) as response:
         sys.stdout.buffer.writelines(response.iter_bytes())
         sys.stdout.buffer.flush()
@@ -84,9 +84,10 @@ def _show(
     done = "imported as" if each.added else "nothing added; it is"
     print(f"{file}: {done} {each.id} ({each.workload}, {each.results:,} results)", file=sys.stderr)
     is_tabulated = printer.form == "table" and each.results <= _MOST_TABULATED
-    # A table shows the notes itself.
-    for note in () if is_tabulated else each.notes[1:]:
-        print(f"  {note}", file=sys.stderr)
+    # A table shows the notes itself, and the line above says where it came from.
+    for note in () if is_tabulated else each.notes:
+        if not note.startswith("Imported from"):
+            print(f"  {note}", file=sys.stderr)
     if is_tabulated or printer.form != "table":
         experiments.print_results(client, each.id, printer)
     else:

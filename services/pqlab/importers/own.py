@@ -20,6 +20,8 @@ from . import text as source
 
 Model = TypeVar("Model", bound=BaseModel)
 
+# A later release's export is welcome, but its number must fit the store.
+_LAST_ANALYSIS = 10_000
 # In JSON: an escaped backslash, which stays, and control characters, which do not.
 _CONTROL = re.compile(r"\\\\|\\u00[01][0-9a-f]|\\[bfnrt]|[\x7f-\x9f]")
 
@@ -46,14 +48,19 @@ def checked(results: Results) -> Results:
     for field in ("name", "workload"):
         if not 0 < len(getattr(results, field).strip()) <= 200:
             raise BadInputError(field, "must have 1 to 200 characters")
+    if results.analysis > _LAST_ANALYSIS:
+        raise BadInputError("analysis", f"{str(results.analysis)[:40]} is no version of pqlab's")
     _restore_cases(results)
     seen = set()
     for position, result in enumerate(results.results):
         figures = (result.value, result.median, result.mean, result.sd, *(result.ci or ()))
+        figures += (result.all_slices, result.ghz, *(result.mean_ci or ()))
         if result.value is None or not all(0 <= x <= 100 * source.LARGEST for x in figures if x):
             raise BadInputError(
                 f"results[{position}]", f"its {result.statistic} is missing, or a figure is no cost"
             )
+        if not 0 <= (result.undisturbed_share or 0) <= 1:
+            raise BadInputError(f"results[{position}]", "undisturbed_share must be from 0 to 1")
         if (identity := key(result)) in seen:
             raise BadInputError(
                 f"results[{position}]", f"{result.metric[:80]} of this case is there twice"

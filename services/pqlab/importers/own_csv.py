@@ -7,12 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from pqlab.workloads.registry import WORKLOADS
+from pqlab_spec.jobs import ProbedSlice
 from pqlab_spec.results import Comparison, ExportedSamples, Failure, Result, Results
 
 from . import own, own_samples
 from . import text as source
 from .own import Export
-from .own_rows import Row, decimal_point
+from .own_rows import OF_SLICE, Row, decimal_point
 
 NAME = "pqlab-csv"
 # A heading row that has these two, in either order.
@@ -36,11 +37,24 @@ def read(text: str) -> Iterator[Export]:
     last = source.last_line(text)
     if line == last:
         raise source.cut_short(last, "after its headings")
-    for name in (*_NEEDED, *(("round",) if "value" in headings else ("statistic", "n"))):
+    for name in _needed(headings):
         if headings.count(name) != 1:
             raise source.at(line, f"there should be one column `{name}`")
     records = _records(rows, headings, last, decimal_point(text, heading[1]))
     yield from _samples(records) if "value" in headings else _summaries(records)
+
+
+def _needed(headings: list[str]) -> Iterator[str]:
+    yield from _NEEDED
+    if "value" not in headings:
+        yield from ("statistic", "n")
+        # Without its version, a newer export would pass for one by the first analysis.
+        yield from ["analysis"] if "basis" in headings else []
+        return
+    yield "round"
+    # With only some of these, disturbed samples could pass for undisturbed ones.
+    if not set(probes := (*OF_SLICE, "floor")).isdisjoint(headings):
+        yield from probes
 
 
 def _records(
@@ -70,9 +84,23 @@ def _samples(rows: Iterable[Row]) -> Iterator[Export]:
             "part": first.pairs("part"),
             "round": first.count("round"),
             "values": [row.number("value") for row in block],
+            "slices": list(_slices(block)),
+            "floor": first.number("floor"),
         }
         collector.add(own.validate(ExportedSamples, document, first.line), block[-1].line)
     return collector.exports()
+
+
+def _slices(block: list[Row]) -> Iterator[ProbedSlice]:
+    for cells, group in groupby(block, Row.slice):
+        if any(cells):
+            first, *rest = group
+            document = {
+                "samples": 1 + len(rest),
+                "disturbed": first.text("disturbed") or None,
+                **{name: first.number(name) for name in ("ghz", "sharing", "preempted")},
+            }
+            yield own.validate(ProbedSlice, document, first.line)
 
 
 def _summaries(rows: Iterable[Row]) -> Iterator[Export]:
@@ -100,14 +128,32 @@ def _summaries(rows: Iterable[Row]) -> Iterator[Export]:
             "status": first.text("status") or ("partial" if failures else "succeeded"),
             "seed": first.count("seed") or 0,
             "statistics": "study" if any(each.study for each in comparisons) else "pqlab",
+            "analysis": _analysis(of_experiment),
             "results": list(results.values()),
             "comparisons": comparisons,
             "failures": failures,
             "skipped": [],
-            "notes": [_NOTE],
+            "notes": [_NOTE, *(note for note in _notes(of_experiment) if note != _NOTE)],
             "provenance": [],
         }
         yield Export(own.validate(Results, document, first.line))
+
+
+def _analysis(rows: list[Row]) -> int | None:
+    """The first analysis wrote no such column."""
+    first, *others = rows
+    for row in others:
+        if row.count("analysis") != first.count("analysis"):
+            raise source.at(row.line, "an earlier row of this experiment is by another analysis")
+    return first.count("analysis") if "analysis" in first else 1
+
+
+def _notes(rows: list[Row]) -> list[Any]:
+    """Sorting in a spreadsheet moves the row that has them."""
+    row = next((row for row in rows if row.text("notes")), rows[0])
+    if not isinstance(notes := row.json("notes"), list):
+        raise source.at(row.line, "`notes` should be empty, or a list in JSON")
+    return notes
 
 
 def _result(row: Row) -> Result:
@@ -127,6 +173,10 @@ def _result(row: Row) -> Result:
         "n": row.count("n"),
         "samples": row.count("samples"),
         "ci": interval,
+        "mean_ci": row.interval("mean_ci"),
+        "basis": row.text("basis") or None,
+        **{name: row.number(name) for name in ("all_slices", "undisturbed_share", "ghz")},
+        "undisturbed_rounds": row.count("undisturbed_rounds"),
         "details": row.json("details_in_full") or details,
         "warnings": _warnings(row, "warnings"),
     }
@@ -142,6 +192,7 @@ def _comparison(row: Row, result: Result) -> Comparison:
     document = {
         **dict(result),
         **{name: row.number(name) for name in ("ratio", "difference", "p")},
+        "statistic": row.text("ratio_statistic") or result.statistic,
         "baseline": row.case(row.pairs("baseline")),
         "baseline_target": baseline_place[0],
         "baseline_testbed": baseline_place[1],

@@ -14,6 +14,8 @@ from .assembly import OTHER
 
 # Factors that imported experiments may have, whatever their workload.
 _OF_IMPORTS = ("algorithm", "implementation", "benchmark")
+OF_SLICE = ("slice", "disturbed", "ghz", "sharing", "preempted")
+_WITHIN_BLOCK = {"value", "", *OF_SLICE}
 _ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 
@@ -26,7 +28,11 @@ class Row:
 
     def block(self) -> list[str]:
         """The same for the samples of one series in one round."""
-        return [cell for column, cell in self._cells.items() if column != "value" and column]
+        return [cell for column, cell in self._cells.items() if column not in _WITHIN_BLOCK]
+
+    def slice(self) -> list[str | None]:
+        """The same for the samples of one slice."""
+        return [self._cells.get(column) for column in OF_SLICE]
 
     def text(self, column: str) -> str:
         """Without the quote that kept a spreadsheet from running it."""

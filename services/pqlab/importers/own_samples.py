@@ -1,4 +1,4 @@
-"""From an export of raw samples back to results, by the analysis that first made them."""
+"""From an export of raw samples back to results, by the newest analysis."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,7 +20,8 @@ from . import text as source
 from .own import Export, as_json, restored
 
 _LINES_A_PAGE = 200
-_NOTE = "Computed from imported raw samples, which hold no baseline and no provenance."
+NOTE = "Computed from imported raw samples, which hold no baseline and no provenance."
+_NEW_HOME = "They hold no history of the machine either, so the intervals are those of a new home."
 
 Levels = tuple[tuple[str, Level], ...]
 
@@ -73,6 +74,7 @@ class Collector:
     def exports(self) -> Iterator[Export]:
         for found in self._experiments.values():
             _refuse_broken_round(found)
+            figures = [each.result for each in estimate_all(_series(found))]
             results = Results(
                 id=found.first.experiment,
                 name=found.first.name,
@@ -80,11 +82,11 @@ class Collector:
                 status="succeeded",
                 seed=0,
                 analysis=ANALYSIS,
-                results=[each.result for each in estimate_all(_series(found))],
+                results=figures,
                 comparisons=[],
                 failures=[],
                 skipped=[],
-                notes=[_NOTE],
+                notes=[NOTE, _NEW_HOME] if any(each.basis for each in figures) else [NOTE],
                 provenance=[],
             )
             rest = [imports.pack_page(found.lines)] if found.lines else []

@@ -14,7 +14,7 @@ from pqlab_spec.experiment import ExperimentSpec, Factors
 from pqlab_spec.importing import ImportedExperiment
 from pqlab_spec.results import Results
 
-from . import own
+from . import own, own_samples
 from .own import Export
 
 # Lists of experiments carry each one's matrix, so a longer list of levels is left out of it.
@@ -23,12 +23,13 @@ _MOST_LEVELS = 100
 
 def store(session: Session, export: Export, format: str) -> ImportedExperiment:
     results = export.results
-    held = analysis.held(session, results.id)
-    if held and _figures(held) != _figures(results):
-        # Another stage of the same run, or an edited export. Neither may replace what is here.
-        results.notes.append(f"Its id was {results.id}, which here has other figures.")
-        results.id = hashlib.sha256(repr((results.id, _figures(results))).encode()).hexdigest()[:12]
-        held = analysis.held(session, results.id)
+    held = analysis.held(session, results.id, results.analysis)
+    if held and (difference := _difference(held, results)):
+        # Nothing may replace what is here, since someone may have cited it.
+        results.notes.append(f"Its id was {results.id}, which here has {difference}.")
+        identity = results.id, results.analysis, _figures(results)
+        results.id = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
+        held = analysis.held(session, results.id, results.analysis)
     if held is None:
         _add(session, results, format)
     elif _richness(results) > _richness(held) and imports.holds(session, results.id):
@@ -46,9 +47,22 @@ def store(session: Session, export: Export, format: str) -> ImportedExperiment:
     )
 
 
+def _difference(held: Results, results: Results) -> str | None:
+    if _figures(held) != _figures(results):
+        return "other figures"  # another stage of the same run, or an edited export
+    # Raw samples belong to no version, and join the results of any that agree with them.
+    from_samples = own_samples.NOTE in (*held.notes, *results.notes)
+    if held.analysis != results.analysis and not from_samples:
+        return f"figures by analysis {held.analysis}"
+    return None
+
+
 def _figures(results: Results) -> list[str]:
-    """To twelve digits, which a spreadsheet keeps."""
-    return sorted(f"{own.key(each)} {each.value:.12g} {each.n}" for each in results.results)
+    """Both statistics, since versions choose differently. A spreadsheet keeps twelve digits."""
+    return sorted(
+        f"{own.key(each)} {each.median or 0:.12g} {each.mean or 0:.12g} {each.n}"
+        for each in results.results
+    )
 
 
 def _richness(results: Results) -> tuple[bool, bool]:

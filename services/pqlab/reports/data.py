@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal
 
 from pqlab.errors import BadInputError
@@ -18,15 +18,24 @@ from . import tidy
 Format = Literal["json", "csv"]
 
 _PIECE = 1 << 16
+_PROBES = ("disturbed", "ghz", "sharing", "preempted")
 
 
-def export(database: Database, experiment_id: str, format: Format, samples: bool) -> Iterator[str]:
+def export(
+    database: Database,
+    experiment_id: str,
+    format: Format,
+    samples: bool,
+    analysis: int | None = None,
+) -> Iterator[str]:
     """Errors are raised here, before the first piece is asked for."""
     if not samples:
-        document = results.as_json(database, experiment_id)
+        document = results.as_json(database, experiment_id, analysis)
         if format == "json":
             return iter([document, "\n"])
         return in_pieces(_summaries_as_csv(Results.model_validate_json(document)))
+    if analysis is not None:
+        raise BadInputError("analysis", "raw samples are the same in every version; leave it out")
     with database.reading() as session:
         row = experiments.get(session, experiment_id)
     about = {"experiment": row.id, "name": row.spec["name"], "workload": row.workload}
@@ -58,15 +67,25 @@ def _samples_as_csv(
     about: dict[str, str], first: Samples, rest: Iterator[Samples]
 ) -> Iterator[str]:
     factors = list(first.case)
-    yield _line(
-        *about, *factors, "target", "testbed", "round", "metric", "part", "value", "unit", "source"
-    )
+    series = "target", "testbed", "round", "metric", "part"
+    # As in the results, the last cell is a word, so that a row that is cut short is seen to be.
+    yield _line(*about, *factors, *series, "value", "unit", "slice", *_PROBES, "floor", "source")
     for each in chain([first], rest):
         levels = (each.case.get(factor) for factor in factors)
         place = each.target, each.testbed, each.round
         before = _line(*about.values(), *levels, *place, each.metric, tidy.pairs(each.part))[:-1]
-        after = _line(each.unit, each.source)
-        yield "".join(f"{before},{repr(value).removesuffix('.0')},{after}" for value in each.values)
+        values = (repr(value).removesuffix(".0") for value in each.values)
+        for count, cells in _slices(each):
+            after = _line(each.unit, *cells, each.floor, each.source)
+            yield "".join(f"{before},{value},{after}" for value in islice(values, count))
+
+
+def _slices(series: Samples) -> Iterator[tuple[int, list[object]]]:
+    """How many values each has, and its number and probes."""
+    if not series.slices:
+        yield len(series.values), [None] * (1 + len(_PROBES))
+    for number, each in enumerate(series.slices):
+        yield each.samples, [number, *(getattr(each, name) for name in _PROBES)]
 
 
 def _line(*cells: object) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic_core import to_json
 
+from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.common import Level
 from pqlab_spec.results import Comparison, Quantity, Result, Results
 
@@ -15,6 +16,7 @@ from .numbers import level
 Row = Mapping[str, object]
 
 _FIGURES = ("median", "mean", "sd", "q1", "q3", "p95")
+_PROBED = ("basis", "all_slices", "undisturbed_share", "undisturbed_rounds", "ghz")
 
 
 def result_key(quantity: Quantity) -> object:
@@ -36,6 +38,15 @@ def comparisons_by_result(results: Results) -> dict[object, list[Comparison]]:
     return found
 
 
+def in_workloads_order(results: Results) -> list[Result]:
+    """By metric, whichever case has one first. Those that the workload lacks come last."""
+    workload = WORKLOADS.get(results.workload)
+    declared = [metric.name for metric in workload.metrics] if workload else []
+    names = dict.fromkeys([*declared, *(each.metric for each in results.results)])
+    position = {name: number for number, name in enumerate(names)}
+    return sorted(results.results, key=lambda each: position[each.metric])
+
+
 def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
     """One for each result with its comparison, and one for each failure.
 
@@ -44,6 +55,8 @@ def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
     common = {"experiment": results.id, "name": results.name, "workload": results.workload}
     extra = {"seed": results.seed, "status": results.status} if in_full else {}
     compared = comparisons_by_result(results)
+    # The notes may be long, so only the first row has them.
+    notes = iter([to_json(results.notes).decode()] if results.notes else [])
     for result in results.results:
         against: Sequence[Comparison | None] = compared[result_key(result)]
         for comparison in against or [None]:
@@ -59,6 +72,11 @@ def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
                 **(_study_test(comparison) if results.statistics == "study" else {}),
                 **result.details.model_dump(include={"library", "code_path", "known_answers"}),
                 "warnings": " ".join(warning.kind for warning in result.warnings),
+                **bounds("mean_ci", result.mean_ci),
+                **result.model_dump(include={*_PROBED}),
+                "ratio_statistic": comparison and comparison.statistic,
+                "analysis": results.analysis,
+                "notes": next(notes, None),
                 **(_in_full(result, comparison) if in_full else {}),
                 **extra,
             }
@@ -68,6 +86,8 @@ def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
             **failure.case,
             "target": failure.target,
             "failure": failure.reason,
+            "analysis": results.analysis,
+            "notes": next(notes, None),
             **extra,
         }
 
