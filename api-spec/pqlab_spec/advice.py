@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from .common import Case, Request, Source, Text, Unit
+from .common import Case, Request, Source, Statistic, Text, Unit
 from .results import Doubt, Interval
 
 Use = Literal[
@@ -52,6 +52,7 @@ class Option(BaseModel):
     experiment: str = Field(description="The id of its evidence.")
     testbed: str
     cost: float
+    statistic: Statistic = Field(description="Of each term of the cost, and of every option.")
     ci: Interval | None = Field(description="95%. That of a sum is the sum of its terms' bounds.")
     unit: Unit
     source: Source

@@ -61,13 +61,18 @@ class Pqlab:
             process.wait(60)
 
 
-def pick(rows, metric, part=None, **levels):
-    """The one result or comparison of this metric whose case has these levels."""
-    (row,) = (
+def pick(rows, metric, part=None, unit=None, **levels):
+    """The one result or comparison of this metric whose case has these levels.
+
+    Without a unit, a time is taken before the same in cycles.
+    """
+    found = [
         row
         for row in rows
         if row["metric"] == metric
         and row["part"] == (part or {})
+        and unit in (None, row["unit"])
         and levels.items() <= row["case"].items()
-    )
+    ]
+    (row,) = [row for row in found if row["unit"] != "cycles"] or found
     return row

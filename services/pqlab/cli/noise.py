@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pqlab.analysis import paired
 from pqlab.experiments import reading
+from pqlab.reports import methods
 from pqlab.workloads import presets
 from pqlab_spec.results import Results
 
@@ -20,6 +21,9 @@ def findings(server: str | None) -> Iterator[Finding]:
             answer = client.send("GET", f"/experiments/{ended.id}/results")
             results = Results.model_validate_json(answer.content)
             yield from (Finding("missing", each.reason) for each in results.failures)
+            if disturbance := methods.disturbance(results.results):
+                yield Finding("note", f"{results.name}: {disturbance}")
+            # The comparisons in cycles are the same ones again.
             for each in (each for each in results.comparisons if each.unit == "ns"):
                 what = f"{each.case['algorithm']} {each.metric}"
                 if each.ci is None:
@@ -33,6 +37,7 @@ def findings(server: str | None) -> Iterator[Finding]:
     yield from (Finding("note", text) for text in advice.values())
     yield Finding(
         "note",
-        f"that is 9 times in 10, within one experiment of {spec.rounds} rounds; more rounds find "
-        f"less, down to the {paired.MARGIN:.0%} within which pqlab says `same`",
+        f"that is 9 times in 10, between two builds of one library in an experiment of "
+        f"{spec.rounds} rounds; more rounds find less, down to the {paired.MARGIN:.0%} within "
+        "which pqlab says `same`",
     )

@@ -8,7 +8,7 @@ from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.results import Results
 
-from . import methods, wording
+from . import cycles, methods, wording
 from .charts.marks import slug
 from .document import Block, Bullets, Report, Section, Table
 from .views import chain, embedded, general, kemtls, matrix, primitives
@@ -66,8 +66,9 @@ def joined(reports: Sequence[Report]) -> Report:
     )
 
 
-def frames(results: Results) -> dict[str, Frame]:
+def frames(whole: Results) -> dict[str, Frame]:
     """One for each testbed, under its name."""
+    results, core_cycles = cycles.set_apart(whole)
     measured = grouped(results.results, lambda each: (each.target, each.testbed))
     compared = grouped(results.comparisons, lambda each: (each.target, each.testbed))
     machines = {(each.target, each.testbed): methods.machine(each) for each in results.provenance}
@@ -77,7 +78,7 @@ def frames(results: Results) -> dict[str, Frame]:
     for place, of_place in measured.items():
         target, testbed = place
         id = results.id if len(measured) == 1 else slug(f"{results.id} {target} {testbed}")
-        frame = Frame(id, workload, of_place, compared.get(place, []))
+        frame = Frame(id, workload, of_place, compared.get(place, []), core_cycles)
         if frame.results:
             found[f"{target} ({machines.get(place, unknown)}, {testbed})"] = frame
     return found
@@ -156,10 +157,11 @@ def _state(results: Results, has_values: bool) -> Iterator[str]:
 
 
 def _doubts(results: Results) -> Iterator[str]:
-    kinds = Counter(kind for r in results.results for kind in {each.kind for each in r.warnings})
+    figures = cycles.set_apart(results)[0].results
+    kinds = Counter(kind for r in figures for kind in {each.kind for each in r.warnings})
     if kinds:
         counted = (f"{kind.replace('_', ' ')} ({count:,})" for kind, count in kinds.most_common())
-        yield f"Some of the {len(results.results):,} numbers carry warnings: {', '.join(counted)}."
+        yield f"Some of the {len(figures):,} numbers carry warnings: {', '.join(counted)}."
 
 
 def _failures(results: Results) -> Iterator[Section]:
@@ -179,10 +181,18 @@ def _failures(results: Results) -> Iterator[Section]:
     yield Section(title="Failures", blocks=[table])
 
 
+def _disturbances(results: Results) -> Iterator[str]:
+    places = grouped(results.results, lambda each: (each.target, each.testbed))
+    for (target, testbed), measured in places.items():
+        if said := methods.disturbance(measured):
+            yield f"On {target} ({testbed}): {said}" if len(places) > 1 else said
+
+
 def _notes(results: Results, shared: str) -> Iterator[Section]:
     skipped = Counter(each.reason for each in results.skipped)
     notes = [
         *results.notes,
+        *_disturbances(results),
         *(f"Skipped {wording.count(count, 'case')}: {why}" for why, count in skipped.items()),
         *dict.fromkeys(note for result in results.results for note in result.details.notes),
     ]

@@ -64,11 +64,13 @@ class Figure(BaseModel):
     spec: Spec
     sources: list[Source]
     intervals: str = Field("", description="What the whiskers are, or why there are none.")
+    statistics: str = Field("", description="Which of its values are means, and which medians.")
     warnings: list[Caveat] = []
 
     @property
     def footnote(self) -> str:
-        return f"Source: {', '.join(self.sources)}. {self.intervals}".strip()
+        parts = f"Source: {', '.join(self.sources)}.", self.statistics, self.intervals
+        return " ".join(filter(None, parts))
 
 
 class Section(BaseModel):

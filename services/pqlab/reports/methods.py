@@ -1,20 +1,43 @@
 """How the numbers of a report came about, and where."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from pqlab_spec.results import Provenance, Results
+from pqlab_spec.common import TIMING_UNITS
+from pqlab_spec.jobs import MIN_UNDISTURBED_ROUNDS
+from pqlab_spec.results import Comparison, Doubt, Provenance, Result, Results
 
 from . import numbers, wording
 from .document import Table
 
 _MEASURING = (
     "Each round started fresh processes, or reset its boards, and measured every case once, in a "
-    "newly shuffled order. "
-    "Outputs were checked outside the timers, and no sample was discarded. A median is that of the "
+    "newly shuffled order. Outputs were checked outside the timers. A median is that of the "
     "rounds' medians, with a 95% interval from their order statistics; a mean has Student's "
-    "interval over the rounds. Intervals describe their own run, and machines drift between runs. "
-    "Testbeds and experiments are never pooled."
+    "interval over the rounds. Testbeds and experiments are never pooled."
+)
+_FIRST_ANALYSIS = (
+    "Analysis 1 used every sample, and gave all cases of a metric the mean if one had a long tail. "
+    "Its intervals describe their own run alone, and another run often lands outside them."
+)
+_STATISTICS = (
+    "In analysis {}, a case's figure is its median, or its mean if its slow calls are real cost. "
+    "Where the two would be compared or added, every case's mean is used."
+)
+_PROBING = (
+    "The core's clock, and whether other work shared the core, were probed before and after each "
+    "slice of samples, and disturbed slices were taken again within a budget. A time rests on the "
+    f"undisturbed slices if at least {MIN_UNDISTURBED_ROUNDS} rounds, or all, have some, and "
+    "otherwise on all slices. No sample is set aside for its value."
+)
+_CYCLES = "A host's cycles are its times multiplied by the probed clock, and not a counter's."
+_UNPROBED = "Where the core was not probed, a time rests on all samples."
+_DRIFT = (
+    "The interval of a host's timing is for the testbed's long-run figure, and so is widened for "
+    "drift between runs."
+)
+_DRIFT_OF_RATIOS = (
+    "The same holds for a ratio, which is taken in cycles where the clock was probed."
 )
 _COMPARING = {
     "pqlab": (
@@ -45,10 +68,90 @@ def paragraphs(experiments: Sequence[Results]) -> list[str]:
     sources = {result.source for each in experiments for result in each.results}
     if not sources:
         return []
+    analysed = [each for each in experiments if version(each)]
     comparing = dict.fromkeys(_COMPARING[e.statistics] for e in experiments if e.comparisons)
-    own = [_MEASURING, *comparing] if sources - {"imported", "published"} else []
+    by_version = [
+        list(_analysis([each for each in analysed if each.analysis == number]))
+        for number in sorted({each.analysis for each in analysed}, reverse=True)
+    ]
     others = [text for source, text in _SOURCES.items() if source in sources]
-    return [paragraph for part in (own, [*others, _READING]) if (paragraph := " ".join(part))]
+    parts = [_MEASURING, *comparing] if analysed else [], *by_version, [*others, _READING]
+    return [" ".join(part) for part in parts if part]
+
+
+def version(results: Results) -> str:
+    """Empty for another tool's figures, which no analysis of pqlab's made."""
+    is_own = any(each.source not in ("imported", "published") for each in results.results)
+    return f"analysis {results.analysis}" if is_own else ""
+
+
+def intervals(results: Results) -> str:
+    """For the foot of a table. Empty if it has none."""
+    if not any(each.ci and not each.exact for each in results.results):
+        return ""
+    if any(each.basis for each in results.results):
+        return "Brackets are 95% intervals. Those of timings allow for drift between runs."
+    if results.analysis == 1:
+        return "Brackets are 95% intervals of this run alone: analysis 1 did not allow for drift."
+    return "Brackets are 95% intervals."
+
+
+def disturbance(results: Iterable[Result]) -> str:
+    """Of one testbed's times. Empty if the probes could judge none of them."""
+    times = [r for r in results if r.unit == "ns" and r.basis and not r.part]
+    judged = [each for each in times if each.undisturbed_share is not None]
+    if not (samples := sum(each.samples or 0 for each in judged)):
+        return ""
+    free = sum((each.undisturbed_share or 0) * (each.samples or 0) for each in judged) / samples
+    share = f"{wording.percent(free)} of {'' if judged == times else 'judged '}samples"
+    undisturbed = [each for each in judged if each.basis == "undisturbed"]
+    if not undisturbed:
+        return f"Times are from all slices: {share} were undisturbed."
+    which = "Times" if undisturbed == times else f"{len(undisturbed)} of {len(times)} times"
+    ratios = [r.all_slices / r.value for r in undisturbed if r.all_slices and r.value]
+    in_all = f"; all slices give {wording.span(ratios)} those" if ratios else ""
+    return f"{which} are of undisturbed slices ({share}){in_all}."
+
+
+def shared_warnings(results: Iterable[Result]) -> list[Doubt]:
+    """Those that every timing has, which are better said once than marked on each."""
+    timings = [each for each in results if each.unit in TIMING_UNITS and not each.exact]
+    if len(timings) < 2:
+        return []
+    return [w for w in timings[0].warnings if all(w in each.warnings for each in timings)]
+
+
+def own_warnings(shared: Sequence[Doubt], *subjects: Result | Comparison) -> list[str]:
+    """A row's, in words, without those that are said once for all timings."""
+    return [
+        advised(warning)
+        for each in subjects
+        for warning in each.warnings
+        if each.unit not in TIMING_UNITS or warning not in shared
+    ]
+
+
+def advised(warning: Doubt) -> str:
+    return f"{warning.message} {warning.advice}"
+
+
+def _analysis(experiments: Sequence[Results]) -> Iterator[str]:
+    """They share a version."""
+    if experiments[0].analysis == 1:
+        yield _FIRST_ANALYSIS
+        return
+    yield _STATISTICS.format(experiments[0].analysis)
+    timings = [result for each in experiments for result in each.results if result.basis]
+    if any(each.ghz for each in timings):
+        yield _PROBING
+    if any(each.ghz and each.unit == "cycles" for each in timings):
+        yield _CYCLES
+    if not all(each.ghz for each in timings):
+        yield _UNPROBED
+    if timings:
+        yield _DRIFT
+        if any(each.comparisons and each.statistics == "pqlab" for each in experiments):
+            yield _DRIFT_OF_RATIOS
 
 
 def provenance(experiments: Sequence[Results]) -> list[Table]:
@@ -70,6 +173,8 @@ def _provenance(results: Results) -> Iterator[list[str]]:
         yield from ([name, _cut(fact)] for name, fact in origin.facts.items())
     else:
         yield ["seed", str(results.seed)]
+    if version(results):
+        yield ["analysis", f"version {results.analysis}"]
     for each in results.provenance:
         host, hardware = each.host, each.host.hardware
         rounds = wording.count(len(each.rounds), "round")

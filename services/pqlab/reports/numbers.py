@@ -8,6 +8,8 @@ from pqlab.algorithms import registry
 from pqlab_spec.common import Case, Level, Unit
 
 _TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
+_THOUSANDS = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
+_WIDE = 0.2
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -29,6 +31,18 @@ def quantity(value: float, unit: Unit, interval: Sequence[float] | None = None) 
         return f"{number:,.0f}" if whole else figure(number / scale)
 
     return show(value) + suffix + (f" [{'–'.join(map(show, interval))}]" if interval else "")
+
+
+def cycles(value: float, interval: Sequence[float] | None, brackets: bool = True) -> str:
+    """Those of a host, which are known to a percent or so. A wide interval leaves two digits."""
+    digits = 2 if interval and interval[1] - interval[0] > _WIDE * value else 3
+
+    def rounded(number: float) -> float:
+        return float(f"{number:.{digits}g}")
+
+    scale, suffix = next((each for each in _THOUSANDS if rounded(value) >= each[0]), (1, ""))
+    shown, *ends = (figure(rounded(each) / scale, digits) for each in (value, *(interval or ())))
+    return shown + suffix + (f" [{'–'.join(ends)}]" if ends and brackets else "")
 
 
 def ratio(value: float | None, interval: Sequence[float] | None = None) -> str:

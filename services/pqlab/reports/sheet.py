@@ -4,15 +4,17 @@ A sheet is far smaller than the results that it was made from, so several can be
 """
 
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pqlab.algorithms.names import fold
 from pqlab.workloads.registry import WORKLOADS
-from pqlab_spec.common import Source, Unit
-from pqlab_spec.results import Comparison, Interval, Result, Results, Verdict
+from pqlab_spec.common import Source, Statistic, Unit
+from pqlab_spec.results import Comparison, Doubt, Interval, Result, Results, Verdict
 
-from . import numbers
+from . import cycles, methods, numbers
+from .comparable import Medians
 from .numbers import CaseNames
 from .tidy import comparisons_by_result, result_key
 
@@ -24,7 +26,6 @@ class Heading(NamedTuple):
     part: str
     unit: Unit
     source: Source
-    statistic: str
     target: str
     testbed: str
 
@@ -35,6 +36,7 @@ class Against(NamedTuple):
     ci: Interval | None
     verdict: Verdict | None
     better: str  # the verdict that would be good news
+    by_mean: bool  # though a side shows its median
 
     @property
     def outcome(self) -> Literal["better", "worse", "neither"]:
@@ -55,6 +57,8 @@ class Line(NamedTuple):
     value: float | None
     ci: Interval | None
     exact: bool
+    statistic: Statistic
+    cycles: tuple[str, str] | None
     rounds: int
     against: Against | None
     warnings: tuple[str, ...]
@@ -73,7 +77,11 @@ class Sheet:
     shared: str  # the levels that all cases have
     metrics: dict[str, str]  # with what each means
     testbeds: list[str]
+    # For each target and testbed: how disturbed it was, and the warnings that all its timings have.
+    conditions: dict[tuple[str, str], list[str]]
     notes: list[str]
+    version: str
+    intervals: str
     compares: bool
 
     def select(self, metric: str = "", testbed: str = "", words: str = "") -> list[Line]:
@@ -88,7 +96,13 @@ class Sheet:
         ]
 
 
-def of(results: Results) -> Sheet:
+def of(whole: Results) -> Sheet:
+    results, core_cycles = cycles.set_apart(whole)
+    medians = Medians(results.results)
+    by_place = defaultdict(list)
+    for result in results.results:
+        by_place[result.target, result.testbed].append(result)
+    shared = {place: methods.shared_warnings(found) for place, found in by_place.items()}
     workload = WORKLOADS.get(results.workload)
     cases = {tuple(result.case.items()): result.case for result in results.results}
     name = CaseNames([*cases.values()], workload.implied([*cases.values()]) if workload else ())
@@ -100,15 +114,20 @@ def of(results: Results) -> Sheet:
         lines = tables.setdefault(heading := _heading(result), [])
         case, position = named[tuple(result.case.items())]
         heading = lines[0].heading if lines else heading  # one object serves the whole table
-        figures = heading, case, position, result.value, result.ci, result.exact, result.n
+        counted = core_cycles.of(result)
+        in_cycles = _apart(numbers.cycles(counted.value or 0, counted.ci)) if counted else None
+        value = result.value, result.ci, result.exact, result.statistic
+        figures = heading, case, position, *value, in_cycles, result.n
+        said = shared[result.target, result.testbed]
         comparisons = compared.get(result_key(result), [])
         if not comparisons:
-            lines.append(Line(*figures, None, _warnings(result)))
+            lines.append(Line(*figures, None, _warnings(said, result)))
         for each in comparisons:
             twins = position, each.target, each.baseline_target, each.baseline_testbed
             baselines[twins] = baselines.get(twins) or _baseline(each, name)
-            against = Against(baselines[twins], each.ratio, each.ci, each.verdict, result.better)
-            lines.append(Line(*figures, against, _warnings(result, each)))
+            outcome = each.verdict, result.better, medians.are_set_aside(result, each)
+            against = Against(baselines[twins], each.ratio, each.ci, *outcome)
+            lines.append(Line(*figures, against, _warnings(said, result, each)))
     meanings = {metric.name: metric.help for metric in workload.metrics} if workload else {}
     metrics = {heading.metric: meanings.get(heading.metric, "") for heading in tables}
     order = [*meanings, *metrics]
@@ -118,7 +137,10 @@ def of(results: Results) -> Sheet:
         shared=name.shared,
         metrics={metric: metrics[metric] for metric in order if metric in metrics},
         testbeds=list(dict.fromkeys(heading.testbed for heading in tables)),
+        conditions={place: _conditions(found, shared[place]) for place, found in by_place.items()},
         notes=results.notes,
+        version=methods.version(results),
+        intervals=methods.intervals(results),
         compares=bool(results.comparisons),
     )
 
@@ -131,11 +153,16 @@ def _holds(case: str, word: str) -> bool:
 def _heading(result: Result) -> Heading:
     part = ", ".join(f"{key} {value}" for key, value in result.part.items())
     place = result.target, result.testbed
-    return Heading(result.metric, part, result.unit, result.source, result.statistic, *place)
+    return Heading(result.metric, part, result.unit, result.source, *place)
 
 
-def _warnings(*subjects: Result | Comparison) -> tuple[str, ...]:
-    return tuple(sys.intern(f"{w.message} {w.advice}") for each in subjects for w in each.warnings)
+def _conditions(results: list[Result], shared: list[Doubt]) -> list[str]:
+    warnings = (f"All timings: {methods.advised(each)}" for each in shared)
+    return [text for text in (methods.disturbance(results), *warnings) if text]
+
+
+def _warnings(shared: list[Doubt], *subjects: Result | Comparison) -> tuple[str, ...]:
+    return tuple(map(sys.intern, methods.own_warnings(shared, *subjects)))
 
 
 def _baseline(comparison: Comparison, name: CaseNames) -> str:

@@ -2,25 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from rich import box
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
 from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.experiment import Preview, Skipped
-from pqlab_spec.results import Comparison, Provenance, Result, Results
+from pqlab_spec.results import Comparison, Doubt, Provenance, Result, Results
 
-from . import numbers
+from . import cycles, methods, numbers, wording
+from .comparable import Medians, named_statistic
 from .numbers import CaseNames
-from .tidy import comparisons_by_result, result_key
+from .tidy import comparisons_by_result, in_workloads_order, result_key
 
 _PREVIEWED_CASES = 100
 # Their tables are too long to show what matters, so findings come first.
 _MANY_METRICS = ("kemtls", "matrix", "chain")
+_RATE = "per second>"
 _STYLES = {"same": "cyan", "inconclusive": "dim"}
-_INTERVALS = "Brackets are 95% intervals. They describe this run, and machines drift between runs."
+_BY_MEAN = "A ratio by mean is that of both sides' means, though one of their rows gives a median."
 _STUDY_STATISTICS = (
     "Compared by the Matrix study's statistics: ratios of medians; Shapiro-Wilk, then a t test or "
     "Wilcoxon's; Holm's correction. JSON and CSV give each test and the interval of the difference."
@@ -42,30 +45,37 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
     return made
 
 
-def render(results: Results) -> Iterator[RenderableType]:
+def render(whole: Results) -> Iterator[RenderableType]:
+    results, core_cycles = cycles.set_apart(whole)
     failed = [failure.case for failure in results.failures if failure.case]
     cases = [*{tuple(result.case.values()): result.case for result in results.results}.values()]
     cases += failed
     workload = WORKLOADS.get(results.workload)
     name = CaseNames(cases, workload.implied(cases) if workload else ())
-    heading = f"  {results.id}, {results.status}" + (f", {name.shared}" if name.shared else "")
-    yield Text.assemble((results.name, "bold"), heading)
+    facts = filter(None, [results.id, results.status, methods.version(results), name.shared])
+    yield Text.assemble((results.name, "bold"), f"  {', '.join(facts)}")
     yield from _findings(results)
     by_place = defaultdict(list)
-    for result in filter(_is_shown, results.results):
+    for result in filter(_is_shown, in_workloads_order(results)):
         by_place[result.target, result.testbed].append(result)
     marks = _Marks()
-    compared = comparisons_by_result(results)
-    rates = {metric.name for metric in workload.metrics if metric.as_rate} if workload else set()
+    figures = _Figures(results, core_cycles, name, marks)
     for place, measured in by_place.items():
         known = [p for p in results.provenance if (p.target, p.testbed) == place]
         yield _testbed(known) if known else _imported_testbed(results, place[1])
         yield ""
-        yield _Figures(name, compared, rates, marks).table(measured)
+        shared = methods.shared_warnings(measured)
+        yield figures.table(measured, shared)
         yield ""
+        if disturbance := methods.disturbance(measured):
+            yield Text(disturbance)
+        yield from (Text(f"! All timings: {methods.advised(each)}") for each in shared)
+        if len(by_place) > 1 and (disturbance or shared):
+            yield ""
     if not by_place:
         yield "There are no results."
-    for line in (*_notes(results, name), *marks.legend()):
+    by_mean = [_BY_MEAN] if figures.said_by_mean else []
+    for line in (*_notes(results, name), *by_mean, *marks.legend()):
         yield Text(line)
     for failure in results.failures:
         subject = name(failure.case) if failure.case else "A job"
@@ -95,8 +105,8 @@ class _Marks:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
 
-    def of(self, *subjects: Result | Comparison) -> str:
-        texts = (f"{w.message} {w.advice}" for subject in subjects for w in subject.warnings)
+    def of(self, shared: Sequence[Doubt], *subjects: Result | Comparison) -> str:
+        texts = methods.own_warnings(shared, *subjects)
         found = {self._numbers.setdefault(text, len(self._numbers) + 1) for text in texts}
         return " ".join(f"!{number}" for number in sorted(found))
 
@@ -104,58 +114,90 @@ class _Marks:
         return [f"!{number} {text}" for text, number in self._numbers.items()]
 
 
+@dataclass
+class _Fitted:
+    """A table that gives up its rates, which only restate the times, before it wraps its rows."""
+
+    headings: list[str]
+    rows: list[list[str | Text]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        made, roomy = table(self.headings, self.rows), options.update_width(options.max_width + 1)
+        if console.measure(made, options=roomy).maximum > options.max_width:
+            at = self.headings.index(_RATE)
+            made = table(self.headings, ([*row[:at], "", *row[at + 1 :]] for row in self.rows))
+        yield made
+
+
 class _Figures:
-    """One testbed's table: a group of rows for each metric."""
+    """A testbed's table has a group of rows for each metric."""
 
     def __init__(
-        self,
-        name: CaseNames,
-        compared: dict[object, list[Comparison]],
-        rates: set[str],
-        marks: _Marks,
+        self, results: Results, core_cycles: cycles.CoreCycles, name: CaseNames, marks: _Marks
     ) -> None:
-        self._name, self._compared, self._rates, self._marks = name, compared, rates, marks
+        workload = WORKLOADS.get(results.workload)
+        self._rates = {m.name for m in workload.metrics if m.as_rate} if workload else set()
+        self._compared = comparisons_by_result(results)
+        self._medians = Medians(results.results)
+        self._cycles, self._name, self._marks = core_cycles, name, marks
+        self.said_by_mean = False
 
-    def table(self, measured: list[Result]) -> Table:
+    def table(self, measured: list[Result], shared: Sequence[Doubt]) -> _Fitted:
         groups = defaultdict(list)
         for result in measured:
-            groups[_metric_label(result)].append(result)
+            part = () if self._is_half(result) else result.part.values()
+            groups[result.metric, *part, *_qualities(result)].append(result)
         against = {
             self._against(c) for r in measured for c in self._compared.get(result_key(r), [])
         }
         only = against.pop() if len(against) == 1 else None
+        ratio = f"against {only}>" if only else "ratio>"
+        headings = ["", "value>", "cycles>", _RATE, "against", ratio, "verdict", ""]
         rows: list[list[str | Text]] = []
-        for label, results in groups.items():
-            rows.append([Text(label, "bold"), *[""] * 6])
-            rows += (row for result in results for row in self._rows(result, only))
-        headings = ["", "value>", "per second>", "against"]
-        return table([*headings, f"against {only}>" if only else "ratio>", "verdict", ""], rows)
+        for (metric, *qualities), results in groups.items():
+            statistics = {each for each in map(named_statistic, results) if each}
+            mixed = len(statistics) > 1
+            label = metric + wording.aside(*qualities, *(() if mixed else statistics))
+            rows.append([Text(label, "bold"), *[""] * (len(headings) - 1)])
+            for result in results:
+                half = self._is_half(result) and f"  {', '.join(result.part.values())}"
+                case = half or self._name(result.case)
+                case += wording.aside(named_statistic(result)) if mixed else ""
+                cells = [f" {case}", *self._values(result)]
+                rows += ([*cells, *rest] for rest in self._ratios(result, only, shared))
+        return _Fitted(headings, rows)
 
-    def _rows(self, result: Result, only: str | None) -> Iterator[list[str | Text]]:
-        value = result.value or 0
+    def _is_half(self, result: Result) -> bool:
+        """Of a hybrid's operation. It has a row under the whole's, and no group of its own."""
+        return bool(result.part) and result.metric in self._rates and result.source == "measured"
+
+    def _values(self, result: Result) -> list[str]:
+        value, counted = result.value or 0, self._cycles.of(result)
         has_rate = (
             result.metric in self._rates and result.unit == "ns" and value and not result.part
         )
-        cells: list[str | Text] = [
-            " " + self._name(result.case),
+        return [
             numbers.quantity(value, result.unit, None if result.exact else result.ci),
+            numbers.cycles(counted.value or 0, counted.ci, brackets=False) if counted else "",
             numbers.figure(float(f"{1e9 / value:.3g}")) if has_rate else "",
         ]
+
+    def _ratios(
+        self, result: Result, only: str | None, shared: Sequence[Doubt]
+    ) -> Iterator[list[str | Text]]:
         comparisons = self._compared.get(result_key(result), [])
         if not comparisons:
-            yield [*cells, "", "", "", self._marks.of(result)]
+            yield ["", "", "", self._marks.of(shared, result)]
         for each in comparisons:
-            constant = each.ci and each.ci[0] == each.ci[1]
             colour = "green" if each.verdict == result.better else "yellow"
+            style = _STYLES.get(each.verdict or "inconclusive", colour)
+            by_mean = " by mean" if self._medians.are_set_aside(result, each) else ""
+            self.said_by_mean |= bool(by_mean)
             yield [
-                *cells,
                 "" if only else self._against(each),
-                numbers.ratio(each.ratio, None if constant else each.ci),
-                Text(
-                    each.verdict or "not paired",
-                    _STYLES.get(each.verdict or "inconclusive", colour),
-                ),
-                self._marks.of(result, each),
+                wording.ratio(each),
+                Text.assemble((each.verdict or "not paired", style), by_mean),
+                self._marks.of(shared, result, each),
             ]
 
     def _against(self, comparison: Comparison) -> str:
@@ -165,17 +207,13 @@ class _Figures:
         return self._name({factor: comparison.baseline[factor] for factor in changed}) or "its twin"
 
 
-def _metric_label(result: Result) -> str:
-    qualities = [*result.part.values()]
-    # A board gives each time twice, and the two must not share a group.
-    if result.unit == "cycles":
-        qualities.append(result.unit)
+def _qualities(result: Result) -> Iterator[str]:
+    """What sets a group apart from others of its metric."""
+    # A board gives each time twice, and so may another tool.
+    if result.unit in ("cycles", "ticks"):
+        yield result.unit
     if result.source != "measured":
-        qualities.append(result.source)
-    # A size that is the same in every sample is its own mean, and needs no such label.
-    if result.unit not in ("B", "count"):
-        qualities.append(result.statistic)
-    return f"{result.metric} ({', '.join(qualities)})" if qualities else result.metric
+        yield result.source
 
 
 def _testbed(provenance: list[Provenance]) -> Text:
@@ -205,8 +243,8 @@ def _notes(results: Results, name: CaseNames) -> Iterator[str]:
     yield from results.notes
     if results.statistics == "study":
         yield _STUDY_STATISTICS
-    if any(result.ci and not result.exact for result in results.results):
-        yield _INTERVALS
+    if about_intervals := methods.intervals(results):
+        yield about_intervals
 
 
 def _skipped_notes(skipped: Sequence[Skipped]) -> Iterator[str]:

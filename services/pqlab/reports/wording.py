@@ -1,11 +1,12 @@
 """Names, levels and numbers as a report's sentences have them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pqlab_spec.common import Level, Unit
 from pqlab_spec.results import Comparison, Result
 
 from . import numbers
+from .comparable import are_means
 from .numbers import algorithm as algorithm
 
 # Where a bare level would not say what it is.
@@ -77,8 +78,17 @@ def value(result: Result) -> str:
     """For a sentence, which must say if it was not measured."""
     if result.value is None:
         return "not known"
-    source = "" if result.source == "measured" else f" ({result.source})"
-    return amount(result.value, result.unit) + source
+    return amount(result.value, result.unit) + qualities([result])
+
+
+def qualities(quantities: Sequence[Result | Comparison]) -> str:
+    """What a sentence must add about numbers that are not measured medians."""
+    sources = dict.fromkeys(each.source for each in quantities if each.source != "measured")
+    return aside(*sources, "by mean" if are_means(quantities) else None)
+
+
+def aside(*remarks: str | None) -> str:
+    return f" ({said})" if (said := ", ".join(filter(None, remarks))) else ""
 
 
 def cell(result: Result | None, mixed: bool = False) -> str:
@@ -97,8 +107,8 @@ def ratio(comparison: Comparison) -> str:
 def verdict(comparison: Comparison, what: str) -> str:
     """A ratio for a sentence, which must not pass for a difference unless it is one."""
     doubts = {None: "not paired", "same": "the same", "inconclusive": "inconclusive"}
-    doubt = doubts.get(comparison.verdict)
-    return f"{numbers.ratio(comparison.ratio)} {what}" + (f" ({doubt})" if doubt else "")
+    remarks = "by mean" if are_means([comparison]) else None, doubts.get(comparison.verdict)
+    return f"{numbers.ratio(comparison.ratio)} {what}{aside(*remarks)}"
 
 
 def span(values: Iterable[float], suffix: str = "×", digits: int = 3) -> str:

@@ -133,8 +133,7 @@ def _findings(weighing: _Weighing) -> Iterator[str]:
 
 
 def _ratio(cost: Cost) -> str:
-    source = "" if cost.result.source == "measured" else f" ({cost.result.source})"
-    return numbers.ratio(cost.ratio) + source
+    return numbers.ratio(cost.ratio) + wording.qualities([cost.result, cost.baseline])
 
 
 def _form(weighing: _Weighing, pair: Pair) -> str:
@@ -205,7 +204,7 @@ def _values(weighings: Sequence[_Weighing]) -> Table:
     costs = [(each, cost) for each in weighings for pair in each.pairs for cost in pair.costs()]
     rows = [
         [
-            f"{each.place}: {cost.name}",
+            f"{each.place}: {cost.name}{wording.aside(cost.statistic)}",
             wording.cell(cost.result),
             wording.cell(cost.baseline),
             numbers.ratio(cost.ratio, cost.mark().interval),

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pqlab.experiments import finding
 from pqlab.reports import evidence
 from pqlab.reports.charts.marks import Mark
+from pqlab.reports.comparable import alike, named_statistic
 from pqlab.reports.evidence import Measurement
 from pqlab.reports.views.frame import grouped
 from pqlab.store.database import Database
+from pqlab_spec.common import Statistic
 from pqlab_spec.results import Comparison, Result, Results
 
 from .settings import Setting
@@ -31,12 +33,17 @@ class Cost:
             return self.comparison.ratio
         return evidence.value(self.result) / evidence.value(self.baseline)
 
+    @property
+    def statistic(self) -> Statistic | None:
+        return named_statistic(self.result) or named_statistic(self.baseline)
+
     def mark(self, label: str = "", series: str = "", panel: str = "") -> Mark:
         exact = self.result.exact and self.baseline.exact
         interval = self.comparison.ci if self.comparison and not exact else None
         doubts = [*self.result.warnings, *self.baseline.warnings]
         distinct = list({each.message: each for each in doubts}.values())
-        return Mark(self.ratio, self.result.source, interval, exact, distinct, label, series, panel)
+        figure = self.ratio, self.result.source, interval, exact, distinct
+        return Mark(*figure, label, series, panel, statistic=self.statistic)
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,10 @@ class Pair:
         for metric, name in self.setting.costs.items():
             result = self.measured.get(metric)
             baseline = result and self.twin.get(metric, result.unit)
-            if result and baseline and result.value and baseline.value:
+            if not (result and baseline):
+                continue
+            result, baseline = alike([result, baseline])
+            if result.value and baseline.value:
                 comparison = evidence.paired(self.measured.experiment, result, baseline)
                 yield Cost(name, result, baseline, comparison)
 
@@ -81,10 +91,10 @@ def _most_usual(experiment: Results, setting: Setting, forms: list[str]) -> Pair
 
     pairs = [
         Pair(setting, measured, twin)
-        for alike in grouped(evidence.measurements(experiment), circumstances).values()
-        for measured in alike
+        for cases in grouped(evidence.measurements(experiment), circumstances).values()
+        for measured in cases
         if any(measured.case.get(factor) in forms for factor in setting.factors)
-        for twin in alike
+        for twin in cases
         if _is_classical(twin, setting)
     ]
     return next((pair for pair in sorted(pairs, key=unusual) if any(pair.costs())), None)

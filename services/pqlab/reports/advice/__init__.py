@@ -19,9 +19,9 @@ _METHOD = (
     f"The options come from the workload's newest {MOST_EXPERIMENTS} experiments, and of each only "
     "its newest measurement counts. They are ranked together only if they share a testbed, a unit, "
     "a source and every factor that is not part of the choice; the largest such group is shown. "
-    "Options from different experiments are not paired, and machines drift between runs. The "
-    "interval of a sum is the sum of its terms' bounds. A size that varies is taken at its 95th "
-    "percentile, and a limit that cannot be checked is not met. "
+    "Options from different experiments are not paired. If any term of any option's cost is a "
+    "mean, all are. The interval of a sum is the sum of its terms' bounds. A size that varies is "
+    "taken at its 95th percentile, and a limit that cannot be checked is not met. "
     "The ranking is by cost alone: it does not judge an implementation's safety."
 )
 _LINK_MODEL = (
@@ -100,10 +100,11 @@ def _findings(question: Question, field: Field) -> Iterator[str]:
 
 def _about_the_best(question: Question, field: Field, ranked: Sequence[Option]) -> Iterator[str]:
     best, *rest = ranked
-    source = "" if best.source == "measured" else f" ({best.source})"
+    source = None if best.source == "measured" else best.source
+    qualities = wording.aside(source, "by mean" if best.statistic == "mean" else None)
     on_link = f" on the {question.link} link" if question.link and best.unit == "ns" else ""
     standing = f"the cheapest of {len(ranked)} options" if rest else "the only measured option"
-    amount = wording.amount(best.cost, best.unit) + source
+    amount = wording.amount(best.cost, best.unit) + qualities
     what = _cost_name(question, field) + on_link
     yield f"{best.name} is {standing} within the limits: {amount} for {what}."
     if question.link and best.unit != "ns":
@@ -137,7 +138,10 @@ def _overlap(best: Option, other: Option) -> bool:
 
 
 def _marks(options: Sequence[Option]) -> list[Mark]:
-    return [Mark(o.cost, o.source, o.ci, warnings=o.warnings, label=o.name) for o in options]
+    return [
+        Mark(o.cost, o.source, o.ci, warnings=o.warnings, label=o.name, statistic=o.statistic)
+        for o in options
+    ]
 
 
 def _figure(field: Field, ranked: Sequence[Option]) -> Figure:
@@ -164,9 +168,10 @@ def _ranking(field: Field, ranked: Sequence[Option]) -> Table:
         ]
         for place, option in enumerate(ranked, 1)
     ]
+    sizes = f"{field.use.message_name}>", "memory>"
     return Table(
         caption="Within the limits, with 95% intervals",
-        headings=["rank>", "option", "cost>", f"{field.use.message_name}>", "memory>", "evidence"],
+        headings=["rank>", "option", f"cost, {ranked[0].statistic}>", *sizes, "evidence"],
         rows=rows,
         sources=[ranked[0].source],
         warnings=marks.caveats(_marks(ranked)),
@@ -180,7 +185,7 @@ def _exclusions(excluded: Sequence[Option]) -> Table:
     ]
     return Table(
         caption="Excluded, the near misses first",
-        headings=["option", "why", "cost>", "evidence"],
+        headings=["option", "why", f"cost, {excluded[0].statistic}>", "evidence"],
         rows=rows,
         sources=[excluded[0].source],
         warnings=marks.caveats(_marks(excluded)),

@@ -20,7 +20,8 @@ def size(known: float | None) -> str:
 def render(advice: Advice) -> Iterator[RenderableType]:
     yield from map(Text, advice.findings)
     if advice.ranked:
-        headings = ["rank>", "option", "cost [95%]>", "source", "message>", "memory>", "warnings"]
+        costs = f"{advice.ranked[0].statistic} cost [95%]>"
+        headings = ["rank>", "option", costs, "source", "message>", "memory>", "warnings"]
         yield ""
         yield terminal.table([*headings, "evidence"], map(_ranked, enumerate(advice.ranked, 1)))
     if advice.excluded:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from pqlab.errors import BadInputError
 from pqlab.experiments import finding
@@ -63,7 +63,14 @@ def best_field(database: Database, question: Question) -> Field:
                 rest = frozenset(pair for pair in measured.case.items() if pair[0] not in chosen)
                 alike = fields.setdefault((option.testbed, option.unit, option.source, rest), {})
                 alike.setdefault(option.name, (option, measured))
-    candidates = [list(field.values()) for field in fields.values()]
+    weigh_by_mean = partial(weigh, question, use, sizes=size_on_a_host, means=True)
+
+    def comparable(field: list[tuple[Option, Measurement]]) -> list[tuple[Option, Measurement]]:
+        if len({option.statistic for option, _ in field}) == 1:
+            return field
+        return [(o, m) for _, m in field if (o := weigh_by_mean(m))]
+
+    candidates = [made for field in fields.values() if (made := comparable([*field.values()]))]
     everything = sum(map(len, candidates))
     if question.testbed:
         testbeds = sorted({field[0][0].testbed for field in candidates})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from pqlab.reports import evidence, wording
+from pqlab.reports.comparable import alike, by_mean
 from pqlab.reports.evidence import Measurement
 from pqlab.workloads.kemtls.factors import LINKS, Link
 from pqlab.workloads.registry import WORKLOADS
@@ -23,10 +24,13 @@ _STANDINGS = {
 }
 
 
-def weigh(question: Question, use: Use, measured: Measurement, sizes: Sizes) -> Option | None:
+def weigh(
+    question: Question, use: Use, measured: Measurement, sizes: Sizes, means: bool = False
+) -> Option | None:
     """Nothing for a case that does another job, or whose cost is not known."""
     terms = _terms(question, use, measured)
-    if not terms or not use.does_the_job(measured.case):
+    terms = [by_mean(term) for term in terms] if means else alike(terms)
+    if not terms or any(t.value is None for t in terms) or not use.does_the_job(measured.case):
         return None
 
     def size(metric: str) -> float | None:
@@ -50,6 +54,7 @@ def weigh(question: Question, use: Use, measured: Measurement, sizes: Sizes) -> 
         experiment=measured.experiment.id,
         testbed=measured.testbed,
         cost=cost,
+        statistic="mean" if means or any(t.statistic == "mean" for t in terms) else "median",
         ci=interval,
         unit=terms[0].unit,
         source=source,

@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from pqlab.reports import wording
+from pqlab.reports.comparable import named_statistic
 from pqlab.reports.document import Caveat, Figure, Spec
-from pqlab_spec.common import Source
+from pqlab_spec.common import Source, Statistic
 from pqlab_spec.results import Comparison, Doubt, Interval, Result
 
 from . import theme
 
 _MOST_NAMED = 4
+_MOST_MEANS = 12
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Mark:
     panel: str = ""
     # Its place along a line.
     x: float = 0
+    statistic: Statistic | None = None
 
     @classmethod
     def of(
@@ -43,9 +47,8 @@ class Mark:
             raise ValueError(f"{quantity.metric} has no value to draw")
         exact = quantity.exact if isinstance(quantity, Result) else quantity.ci == (value, value)
         interval = None if exact else quantity.ci
-        return cls(
-            value, quantity.source, interval, exact, quantity.warnings, label, series, panel, x
-        )
+        place, statistic = (label, series, panel, x), named_statistic(quantity)
+        return cls(value, quantity.source, interval, exact, quantity.warnings, *place, statistic)
 
     @property
     def extent(self) -> list[float]:
@@ -96,7 +99,7 @@ def figure(
     alt: str,
     intervals: str | None = None,
 ) -> Figure:
-    """Takes its sources, its warnings and what it says of intervals from the marks."""
+    """Takes its sources, statistics, intervals and warnings from the marks."""
     return Figure(
         id=slug(id),
         title=title,
@@ -105,8 +108,25 @@ def figure(
         spec=spec,
         sources=theme.in_order(mark.source for mark in marks),
         intervals=_about_intervals(marks) if intervals is None else intervals,
+        statistics=_about_statistics(marks),
         warnings=caveats(marks),
     )
+
+
+def _about_statistics(marks: Sequence[Mark]) -> str:
+    """Panels may differ, and so may ratios, each of which has one statistic on both its sides."""
+    statistics = {mark.statistic for mark in marks if mark.statistic}
+    if len(statistics) < 2:
+        return "".join(f"By {statistic}." for statistic in statistics)
+    means = []
+    for panel in distinct(mark.panel for mark in marks if mark.statistic == "mean"):
+        within = [mark for mark in marks if mark.panel == panel]
+        rows = distinct(m.label or m.series for m in within if m.statistic == "mean")
+        if panel and not any(mark.statistic == "median" for mark in within):
+            means.append(panel.removesuffix(", mean"))
+        else:
+            means.append(wording.listing(rows, _MOST_MEANS) + wording.aside(panel))
+    return f"By mean: {'; '.join(means)}. The rest by median."
 
 
 def _about_intervals(marks: Sequence[Mark]) -> str:

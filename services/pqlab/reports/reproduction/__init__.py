@@ -10,6 +10,7 @@ from pqlab.reports import evidence, methods, numbers, wording
 from pqlab.reports.charts import marks, plots, theme
 from pqlab.reports.charts.axes import Axis
 from pqlab.reports.charts.marks import Mark
+from pqlab.reports.comparable import are_means, named_statistic
 from pqlab.reports.document import Block, Cell, Command, Figure, Report, Section, Table
 from pqlab.store.database import Database
 from pqlab_spec.results import Results
@@ -111,21 +112,20 @@ def _summary(judgement: Judgement) -> str:
         return "; ".join(map(_quoted, lines))
     if not judged:
         ratios = [line.value / line.published for line in lines if line.published]
-        return f"{wording.span(ratios)} the published figures{_sources(lines)}"
+        return f"{wording.span(ratios)} the published figures{_qualities(lines)}"
     differing = [line for line in lines if not line.holds]
     if not differing:
-        return f"all {len(lines)} figures agree{_sources(lines)}"
+        return f"all {len(lines)} figures agree{_qualities(lines)}"
     quoted = "; ".join(map(_quoted, differing[:_MOST_QUOTED]))
     return f"{len(differing)} of {len(lines)} figures do not agree: {quoted}"
 
 
 def _quoted(line: Line) -> str:
-    return f"{line.label}: {_ours(line)}{_sources([line])}"
+    return f"{line.label}: {_ours(line)}{_qualities([line])}"
 
 
-def _sources(lines: Sequence[Line]) -> str:
-    others = marks.distinct(r.source for n in lines for r in n.basis if r.source != "measured")
-    return f" ({', '.join(others)})" if others else ""
+def _qualities(lines: Sequence[Line]) -> str:
+    return wording.qualities([result for line in lines for result in line.basis])
 
 
 def _grounds(study: Study, judgement: Judgement) -> str | Command:
@@ -163,7 +163,9 @@ def _mark(line: Line) -> Mark:
     doubts = list({d.message: d for result in line.basis for d in result.warnings}.values())
     exact = all(result.exact for result in line.basis)
     source = theme.in_order(result.source for result in line.basis)[-1]
-    return Mark(line.value, source, line.interval, exact, doubts, line.label, "here")
+    statistic = next(filter(None, map(named_statistic, line.basis)), None)
+    figure = line.value, source, line.interval, exact, doubts
+    return Mark(*figure, line.label, "here", statistic=statistic)
 
 
 def _figure(study: Study, number: int, judgement: Judgement) -> Iterator[Figure]:
@@ -189,7 +191,7 @@ def _all_figures(judgements: Sequence[Judgement]) -> Table:
     rows: list[list[Cell]] = [
         [
             str(number),
-            line.label,
+            line.label + (" (by mean)" if are_means(line.basis) else ""),
             _theirs(line),
             _ours(line),
             _mark(line).source,

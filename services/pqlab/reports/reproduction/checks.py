@@ -4,12 +4,13 @@ SciPy's statistics are imported where they are used, since every command would w
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from pqlab.reports import numbers, wording
+from pqlab.reports.comparable import alike
 from pqlab.reports.evidence import paired, value
 from pqlab_spec.common import Case, Unit
 from pqlab_spec.results import Result
@@ -41,13 +42,15 @@ def added_by_hybrid(claim: Claim, sheet: Sheet) -> Lines:
         classical = sheet.get(
             metric, case | {"mode": "classical", "replies": hybrid.case["replies"]}
         )
+        hybrid, classical = _alike([hybrid, classical])
         added = value(hybrid) - value(classical)
         yield _against_published(claim, _label(case, metric), added, published, [hybrid, classical])
 
 
 def phase_shares(claim: Claim, sheet: Sheet) -> Lines:
     for case, metric, percent in _published(claim):
-        phases = {name: sheet.get(name, case) for name in ("keygen", "encaps", "decaps")}
+        found = _alike(sheet.get(name, case) for name in ("keygen", "encaps", "decaps"))
+        phases = {each.metric: each for each in found}
         share = value(phases[metric]) / sum(map(value, phases.values()))
         holds = abs(100 * share - percent) <= claim.within
         yield Line(_label(case, metric), share, "share", holds, [*phases.values()], percent / 100)
@@ -57,7 +60,7 @@ def ratios(claim: Claim, sheet: Sheet) -> Lines:
     for figure in claim.figures:
         case, twin = figure["case"], figure["against"]
         result = sheet.get(claim.metric, case)
-        baseline = sheet.twin(result, case, twin)
+        result, baseline = _alike([result, sheet.twin(result, case, twin)])
         if not value(baseline):
             raise MissingError
         ratio, interval = value(result) / value(baseline), None
@@ -82,8 +85,7 @@ def ratios(claim: Claim, sheet: Sheet) -> Lines:
 
 def shares(claim: Claim, sheet: Sheet) -> Lines:
     for figure in claim.figures:
-        parts = [sheet.get(metric, figure["case"]) for metric in figure["of"]]
-        total = sheet.get("total", figure["case"])
+        total, *parts = _alike(sheet.get(m, figure["case"]) for m in ("total", *figure["of"]))
         share = sum(map(value, parts)) / value(total)
         low, high = figure["share"]
         label = _label(figure["case"], " and ".join(figure["of"]))
@@ -152,7 +154,7 @@ def linear_in_length(claim: Claim, sheet: Sheet) -> Lines:
     for language in ("cpp", "go", "python"):
         for signature in ("RSA-2048", "Ed25519"):
             case: Case = {"language": language, "signature": signature}
-            totals = [sheet.get("total", case | {"length": length}) for length in lengths]
+            totals = _alike(sheet.get("total", case | {"length": length}) for length in lengths)
             fit = float(np.corrcoef(lengths, [*map(value, totals)])[0, 1] ** 2)
             label = f"R² of {_label(case)}"
             yield Line(label, fit, "ratio", fit >= least, totals, None, f"{least} or more")
@@ -207,11 +209,19 @@ def _against_published(
 def _field(sheet: Sheet, metric: str, position: int) -> dict[str, Result]:
     """Each family's result at the study's first, second or third level."""
     unit: Unit = "B" if metric.endswith("_size") else "ns"
-    return {
+    found = {
         family: sheet.get(metric, {"algorithm": names[position]}, unit)
         for family, names in sheet.study.families.items()
         if names[position]
     }
+    return dict(zip(found, _alike(found.values()), strict=True))
+
+
+def _alike(results: Iterable[Result]) -> list[Result]:
+    made = alike(results)
+    if any(each.value is None for each in made):
+        raise MissingError
+    return made
 
 
 def _named(result: Result) -> Case:

@@ -132,11 +132,12 @@ def _work(frame: Frame) -> Iterator[Figure]:
     cases, cut = frame.fitting(cases, 40)
     cases.sort(key=lambda case: str(case["signature"]))
     name = frame.row_namer(cases)
-    totals = [Mark.of(each, name(each.case)) for each in frame.each(cases, "total")]
+    joined = frame.joining({*_WORK, "total"})
+    totals = [Mark.of(each, name(each.case)) for each in joined.each(cases, "total")]
     parts = [
         Mark.of(each, name(each.case), work)
         for work in _WORK
-        for each in frame.each(cases, work)
+        for each in joined.each(cases, work)
         if each.value
     ]
     if not parts or not totals:

@@ -69,12 +69,13 @@ def _fragmenting(frame: Frame) -> Iterator[str]:
 
 
 def _signing_share(frame: Frame, cases: list[Case]) -> Iterator[str]:
+    joined = frame.joining({"sign", "total"})
     shares = grouped(
         (
             (wording.algorithm(case["signature"]), signing.value / total.value)
             for case in cases
-            if (signing := frame.at(case, "sign")) and signing.value
-            if (total := frame.at(case, "total")) and total.value
+            if (signing := joined.at(case, "sign")) and signing.value
+            if (total := joined.at(case, "total")) and total.value
         ),
         lambda pair: pair[0],
     )
@@ -93,14 +94,13 @@ def _languages(frame: Frame, cases: list[Case]) -> Iterator[str]:
     for rest, results in grouped(frame.each(cases, "total"), lambda each: name(each.case)).items():
         fast, *_, slow = sorted([*results, results[0]], key=lambda each: each.value or 0)
         if fast is not slow and fast.value and slow.value:
-            gaps.append(
-                (slow.value / fast.value, rest, slow.case["language"], fast.case["language"])
-            )
+            gaps.append((slow.value / fast.value, rest, slow, fast))
     if gaps:
-        ratio, rest, slow_language, fast_language = max(gaps, key=lambda gap: gap[0])
+        ratio, rest, slow, fast = max(gaps, key=lambda gap: gap[0])
         yield (
-            f"Languages, each with its own libraries, differ most for {rest}: {slow_language} "
-            f"takes {numbers.ratio(ratio)} the time of {fast_language}."
+            f"Languages, each with its own libraries, differ most for {rest}: "
+            f"{slow.case['language']} takes {numbers.ratio(ratio)} the time of "
+            f"{fast.case['language']}{wording.qualities([slow, fast])}."
         )
 
 

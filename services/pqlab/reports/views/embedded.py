@@ -135,12 +135,12 @@ def _total(frame: Frame, unit: Unit) -> list[Figure]:
 def _phase_shares(frame: Frame, unit: Unit) -> tuple[list[Mark], str]:
     cases, held = frame.fitting(frame.cases)
     name = frame.row_namer(cases)
-    shares = []
+    joined, shares = frame.joining(_PHASES), []
     for case in cases:
         phases = [
             Mark.of(r, name(case), phase)
             for phase in _PHASES
-            for r in frame.each([case], phase, unit)
+            for r in joined.each([case], phase, unit)
         ]
         if len(phases) == 3 and (whole := sum(phase.value for phase in phases)):
             shares += [replace(each, value=each.value / whole, interval=None) for each in phases]

@@ -65,6 +65,7 @@ class Field:
         self.frame = frame
         self.kind = _KEM if frame.workload and frame.workload.name == "kem" else _SIGNATURE
         self.name = frame.namer(frame.cases, always=["algorithm"])
+        self._summed = frame.joining(self.kind.use)
 
     def algorithm(self, case: Case) -> Algorithm:
         return registry.identify(
@@ -95,7 +96,7 @@ class Field:
         return self.name(case) + (" (portable)" if portable else "")
 
     def time(self, case: Case) -> Mark | None:
-        parts = [self.frame.at(case, operation) for operation in self.kind.use]
+        parts = [self._summed.at(case, operation) for operation in self.kind.use]
         return figures.total(parts, self.ranked_name(case), self.family(case))
 
     def sent(self, case: Case) -> Mark | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pqlab.reports import wording
+from pqlab.reports import numbers, wording
 from pqlab.reports.charts import plots, theme
 from pqlab.reports.charts.axes import WIDE_SPAN, Axis
 from pqlab.reports.charts.layout import Rules
@@ -164,7 +164,7 @@ def _coinciding(marks: Sequence[Mark]) -> str:
 
 
 def total(results: Sequence[Result | None], label: str = "", series: str = "") -> Mark | None:
-    """Their sum, if all of them are there."""
+    """Their sum, if all of them are there. They must share a statistic."""
     marks = [Mark.of(result) for result in results if result]
     if not marks or len(marks) < len(results):
         return None
@@ -179,6 +179,7 @@ def total(results: Sequence[Result | None], label: str = "", series: str = "") -
         [*{each.message: each for mark in marks for each in mark.warnings}.values()],
         label,
         series,
+        statistic=next((mark.statistic for mark in marks if mark.statistic), None),
     )
 
 
@@ -250,14 +251,18 @@ def numbers_of(
     if not behind:
         return []
     mixed = len({result.source for result in behind}) > 1
-    rows = [
-        [name(case), *(wording.cell(column[number], mixed) for column in columns.values())]
-        for number, case in enumerate(cases)
-    ]
-    headings = [with_statistic(h, filter(None, column)) + ">" for h, column in columns.items()]
-    return [
-        table(f"The numbers, with 95% intervals.{caption}{held}", ["case", *headings], rows, behind)
-    ]
+    headings, cells = ["case"], [[name(case) for case in cases]]
+    for heading, column in columns.items():
+        headings += [with_statistic(heading, filter(None, column)) + ">", "cycles>"]
+        cells.append([wording.cell(result, mixed) for result in column])
+        cells.append([in_cycles(frame, result) for result in column])
+    rows = list(zip(*cells, strict=True))
+    return [table(f"The numbers, with 95% intervals.{caption}{held}", headings, rows, behind)]
+
+
+def in_cycles(frame: Frame, time: Result | None) -> str:
+    counted = time and frame.cycles.of(time)
+    return numbers.cycles(counted.value, counted.ci) if counted and counted.value else ""
 
 
 def table(
@@ -287,8 +292,8 @@ def extremes(results: Sequence[Result], name: Namer) -> str:
         value = wording.amount(result.value or 0, result.unit) if shared else wording.value(result)
         return f"{value} ({case})" if ", " in case else f"{value} for {case}"
 
-    source = f"({low.source}) " if low.source == high.source != "measured" else ""
-    return f"{source}ranges from {end(low)} to {end(high)}"
+    qualities = wording.qualities([low, high]) if low.source == high.source else ""
+    return f"{qualities} ranges from {end(low)} to {end(high)}".lstrip()
 
 
 def distinct_cases(cases: Iterable[Case]) -> list[Case]:

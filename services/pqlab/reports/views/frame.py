@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pqlab.reports import numbers, wording
+from pqlab.reports.comparable import are_mixed, by_mean
+from pqlab.reports.cycles import CoreCycles
 from pqlab.reports.document import Section
 from pqlab.workloads.definition import Workload
 from pqlab_spec.common import Case, Level, Unit
@@ -40,8 +42,14 @@ def _factors(cases: Iterable[Case]) -> list[str]:
     return list(dict.fromkeys(name for names in dict.fromkeys(map(tuple, cases)) for name in names))
 
 
+def _comparable(results: Sequence[Result], by: Callable[[Result], Hashable]) -> list[Result]:
+    mixed = {name for name, group in grouped(results, by).items() if are_mixed(group)}
+    made = (by_mean(each) if mixed and by(each) in mixed else each for each in results)
+    return [each for each in made if each.value is not None]
+
+
 class Frame:
-    """Results without a value are left out."""
+    """A metric has one statistic for all cases. Results without a value are left out."""
 
     def __init__(
         self,
@@ -49,15 +57,23 @@ class Frame:
         workload: Workload | None,
         results: Iterable[Result],
         comparisons: Iterable[Comparison],
+        cycles: CoreCycles | None = None,
     ) -> None:
         self.id = id
         self.workload = workload
-        self.results = [result for result in results if result.value is not None]
+        self.cycles = cycles or CoreCycles()
+        self.results = _comparable(list(results), lambda each: (each.metric, each.unit))
         self.comparisons = list(comparisons)
         self._of_case = grouped(self.results, lambda result: key(result.case))
         self._of_metric = grouped(self.comparisons, lambda each: each.metric)
         self._compared: dict[str, dict[Hashable, list[Comparison]]] = {}
         self.cases = [results[0].case for results in self._of_case.values()]
+
+    def joining(self, metrics: Collection[str]) -> "Frame":
+        """To add these metrics up or take their shares: they have one statistic between them."""
+        joined = [result for result in self.results if result.metric in metrics]
+        results = _comparable(joined, lambda each: each.unit)
+        return Frame(self.id, self.workload, results, [], self.cycles)
 
     def at(self, case: Case, metric: str, unit: Unit | None = None, **part: str) -> Result | None:
         """In the unit that the workload declares, unless another is asked for."""

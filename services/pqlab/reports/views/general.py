@@ -7,9 +7,10 @@ from pqlab.reports import wording
 from pqlab.reports.charts import plots
 from pqlab.reports.charts.axes import Axis
 from pqlab.reports.charts.marks import Mark, slug
+from pqlab.reports.comparable import named_statistic
 from pqlab.reports.document import Block, Section
 from pqlab_spec.common import Unit
-from pqlab_spec.results import Result
+from pqlab_spec.results import Comparison, Result
 
 from . import figures
 from .frame import Frame, View, grouped, key
@@ -78,17 +79,25 @@ def _metric(frame: Frame, id: str, results: Sequence[Result]) -> Iterator[Block]
     caption = f"{about} {first.better.capitalize()} is better.{held}"
     yield figures.drawn(frame, id, title, plots.dots(marks, axis), marks, axis, caption)
     rows = [
-        [mark.label, wording.cell(result), result.source, *_against(frame, result)]
-        for mark, result in zip(marks, shown, strict=True)
+        [mark.label, wording.cell(r), figures.in_cycles(frame, r), r.source, *_against(frame, r)]
+        for mark, r in zip(marks, shown, strict=True)
     ]
-    headings = ["case", "value>", "source", "over the baseline>", "verdict"]
+    value = figures.with_statistic("value", shown)
+    headings = ["case", f"{value}>", "cycles>", "source", "over the baseline>", "verdict"]
     yield figures.table(f"{title}: the numbers, with 95% intervals", headings, rows, shown)
 
 
 def _against(frame: Frame, result: Result) -> list[str]:
     comparisons = frame.compared(result)
+
+    def ratio(comparison: Comparison) -> str:
+        """Two medians are compared as such, though a third case makes the table one of means."""
+        statistic = named_statistic(comparison)
+        differs = statistic not in (None, result.statistic)
+        return wording.ratio(comparison) + (f" by {statistic}" if differs else "")
+
     return [
-        "; ".join(map(wording.ratio, comparisons)),
+        "; ".join(map(ratio, comparisons)),
         "; ".join(each.verdict or "not paired" for each in comparisons),
     ]
 

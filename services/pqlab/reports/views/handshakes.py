@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from pqlab.reports import wording
+from pqlab.reports.comparable import are_means
 from pqlab_spec.common import Case
 
 from . import figures
@@ -62,15 +63,16 @@ def _against_baselines(frame: Frame) -> Iterator[str]:
             return "this machine", "the baseline's"
         return tuple(wording.level(factor, side[factor]) for side in (case, baseline))
 
-    groups = grouped(compared, lambda each: (*change(each.case, each.baseline), each.source))
-    for (ours, theirs, source), group in list(groups.items())[:4]:
+    groups = grouped(compared, lambda c: (change(c.case, c.baseline), c.source, are_means([c])))
+    for ((ours, theirs), source, by_mean), group in list(groups.items())[:4]:
         tally = Counter(_OUTCOMES[each.verdict] for each in group)
         outcomes = wording.listing(
             f"{outcome} in {count}" for outcome, count in tally.most_common()
         )
         yield (
             f"With {ours}, the time to send is {wording.span(each.ratio or 0 for each in group)} "
-            f"that with {theirs} ({source}): {outcomes} of {wording.count(len(group), 'case')}."
+            f"that with {theirs}{wording.aside(source, 'by mean' if by_mean else None)}: "
+            f"{outcomes} of {wording.count(len(group), 'case')}."
         )
 
 

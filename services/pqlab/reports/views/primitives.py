@@ -15,7 +15,7 @@ from .frame import Frame, View
 
 _MOST_COMPARED = 4
 _LONG_TAIL = 1.5
-_BUSY = ("competing_load", "steal_time", "throttling")
+_BUSY = ("competing_load", "steal_time", "throttling", "shared_core")
 
 
 def view(frame: Frame) -> View:
@@ -59,7 +59,8 @@ def view(frame: Frame) -> View:
             figures.ratios(frame, cases, operations, name=field.ranked_name),
             _by_message_size(field),
             dots("memory", "Peak memory", memory, Axis("size", "B"), "Of the costliest operation."),
-            figures.numbers_of(frame, cases, operations | sizes | memory),
+            figures.numbers_of(frame, cases, operations),
+            figures.numbers_of(frame, cases, sizes | memory),
         ),
         *tradeoffs.sections(field),
         *figures.section("Distributions", _distributions(field, cases)),

@@ -66,7 +66,8 @@ def findings(field: Field) -> Iterator[str]:
             continue
         told, best = True, scatter.front(points)
         smallest, fastest = best[0], best[-1]
-        time = f"the least time for {kind.work} ({wording.amount(fastest.y.value, 'ns')})"
+        mean = "mean " if fastest.y.statistic == "mean" else ""
+        time = f"the least {mean}time for {kind.work} ({wording.amount(fastest.y.value, 'ns')})"
         if rivals := [p.y.label for p in points if p is not fastest and _overlap(p.y, fastest.y)]:
             time += f", though its interval overlaps that of {wording.listing(rivals, 3)}"
         second = "it also has" if smallest is fastest else f"{smallest.y.label} has"
@@ -158,7 +159,7 @@ def _mark(field: Field, case: Case, metric: str) -> Mark | None:
     result = field.frame.at(case, metric)
     if result is None or not result.value:
         return None
-    mark = Mark.of(result, field.name(case), field.family(case))
+    mark = Mark.of(result, field.name(case), field.family(case), metric)
     if result.unit == "B":
         return mark
     low, high = mark.interval or (0, 0)
