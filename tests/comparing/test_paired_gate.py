@@ -98,7 +98,8 @@ def test_a_figure_that_only_the_twin_gives_is_undecided_and_gets_no_more_rounds(
         )
     compared = twins.compare(local_lab.database, run)
     assert (compared.gate.outcome, compared.gate.looks) == ("undecided", 1)
-    assert [each.metric for each in compared.a.unmatched] == ["decaps"]
+    assert {each.metric for each in compared.a.unmatched} == {"decaps"}
+    assert "lack 1 of their twins' figures" in compared.gate.message
 
 
 @pytest.mark.parametrize("forms", [{}, {"key_form": ["bytes"]}, {"key_form": [None]}])

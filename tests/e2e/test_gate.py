@@ -13,7 +13,7 @@ WAVERING = Path(__file__).parents[1] / "support/wavering_runner.py"
 
 def test_the_manuals_recipe_fails_a_slower_build_and_passes_a_faster_one(pqlab):
     # So far apart that no load on the machine can change the outcome.
-    quick, slow = build(pqlab.folder / "quick"), build(pqlab.folder / "slow", slower_by=300)
+    quick, slow = build(pqlab.folder / "quick"), build(pqlab.folder / "slow", slower_by=3000)
     for before, after, status, outcome in ((quick, slow, 1, "failed"), (slow, quick, 0, "passed")):
         changes = {"$BEFORE": before, "$AFTER": after, "ML-KEM-768": "bare"}
         done = manual.follow(pqlab, "cat > gate", instead=changes)

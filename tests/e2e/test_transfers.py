@@ -43,5 +43,5 @@ def test_a_real_runs_export_moves_to_another_home_and_is_compared_there(pqlab, t
         assert moved == run
         compared = other("compare", theirs["id"], run["id"], "--fail-above", "2%", status=3)
         assert "A, imported" in compared.stdout
-        assert "no verdict" in compared.stdout
+        assert "undecided" in compared.stdout
         assert "cannot judge" in compared.stderr

@@ -1,7 +1,6 @@
 """Finished experiments with chosen figures, put through a `Lab` as a worker would."""
 
-from pqlab_spec.jobs import Block
-from pqlab_spec.runner import Series
+from pqlab_spec.jobs import Block, BlockSeries
 
 
 def finished(lab, time=100, size=1184, unit="ns", cpu="one chip", rounds=5, **changes):
@@ -15,8 +14,8 @@ def finished(lab, time=100, size=1184, unit="ns", cpu="one chip", rounds=5, **ch
         for case, each in enumerate(times):
             wobble = 1 + 0.001 * ((number + case) % rounds - rounds // 2)
             series = [
-                Series(metric="encaps", unit=unit, values=[each * wobble]),
-                Series(metric="public_key_size", unit="B", values=[size]),
+                BlockSeries(metric="encaps", unit=unit, values=[each * wobble]),
+                BlockSeries(metric="public_key_size", unit="B", values=[size]),
             ]
             blocks.append(Block(case=case, series=series))
         lab.upload(lease, number, *blocks)

@@ -153,7 +153,7 @@ def _last_witness(baseline: Entry, entry: Entry) -> int:
 
 def _earlier_runs(database: Database, matched: Sequence[Matched]) -> dict[int, history.Runs]:
     """By their last witness, of which a side that is a testbed has several."""
-    wanted = defaultdict(list)
+    wanted: defaultdict[int, list[Entry]] = defaultdict(list)
     for baseline, entry, _ in matched:
         wanted[_last_witness(baseline, entry)] += filter(_needs_history, (baseline, entry))
     return {

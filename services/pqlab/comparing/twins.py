@@ -47,8 +47,8 @@ def judge(stored: Stored, planned: plan.Plan, fail_above: float | None = None) -
     )
     if (percent := spec.fail_above if fail_above is None else fail_above) is not None:
         obstacles = ["the experiment was cancelled"] if results.status == "cancelled" else []
-        if lost:
-            obstacles.append(f"cases lack {len(lost):,} of their twins' figures")
+        if count := len({each.figure for each in lost}):
+            obstacles.append(f"cases lack {count:,} of their twins' figures")
         evidence = gate.Evidence(
             failures=bool(results.failures),
             vanished=_vanished(results),
