@@ -89,6 +89,8 @@ def test_a_timing_counts_once_in_cycles_on_one_testbed_and_in_time_between_two(s
     same, other = compare(a, run(109, 300)), compare(a, run(109, 300, testbed="another"))
     assert [each.gate for each in same.comparisons] == [None, "passed"]
     assert (same.gate.outcome, same.gate.judged) == ("passed", 1)
+    (row,) = (line for line in views.as_markdown(same).splitlines() if "encaps" in line)
+    assert "300 cycles" in row
     assert [each.gate for each in other.comparisons] == ["failed", None]
     assert compare(a, stored(timing(100))).gate.outcome == "passed"
 

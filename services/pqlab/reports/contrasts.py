@@ -94,7 +94,10 @@ def as_markdown(compared: SideBySide) -> str:
     steady = [each for each in compared.comparisons if each.exact and each.verdict == "same"]
     every = lines(compared)
     hidden = {
-        n for n, each in enumerate(compared.comparisons) if each.exact and not each.difference
+        n
+        for n, each in enumerate(compared.comparisons)
+        # Under a gate, a timing is shown only in the unit that was judged.
+        if (each.exact and not each.difference) or (compared.gate and not (each.gate or each.part))
     }
     found = [line for n, line in enumerate(every) if n not in hidden]
     found.sort(key=lambda line: (not line.regression, line.gate != "undecided"))
