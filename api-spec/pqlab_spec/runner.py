@@ -96,7 +96,7 @@ class Measure(BaseModel):
     operation: str
     warmup: int = Field(description="Samples to take first and leave out.")
     samples: int
-    seed: int = Field(description="Different in every slice.")
+    seed: int = Field(description="Different in every slice, unless one is taken again.")
     inspect: bool = Field(False, description="Check known answers first, and give `details`.")
     last: bool = Field(False, description="No more slices of this case follow.")
 

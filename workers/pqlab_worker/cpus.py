@@ -34,12 +34,13 @@ def confined_to(cpus: list[int]) -> Iterator[None]:
             os.sched_setaffinity(0, before)
 
 
-def move(pid: int, cpus: list[int]) -> None:
-    """All threads of a process."""
+def move(pid: int, old: list[int], new: list[int]) -> None:
+    """The threads of a process, but for those that it has put elsewhere itself."""
     if sys.platform == "linux":
         for thread in Path(f"/proc/{pid}/task").glob("*"):
             with suppress(ProcessLookupError):
-                os.sched_setaffinity(int(thread.name), cpus)
+                if os.sched_getaffinity(int(thread.name)) == set(old):
+                    os.sched_setaffinity(int(thread.name), new)
 
 
 @contextmanager

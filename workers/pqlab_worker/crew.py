@@ -62,9 +62,9 @@ class Crew:
         return self._processes[runner]
 
     def move_to(self, cpu: int) -> None:
-        self._placement.move_to(cpu)
         for process in self._processes.values():
-            process.move_to(cpu)
+            cpus.move(process.pid, self._placement.runners, [cpu])
+        self._placement.move_to(cpu)
 
     def drop(self, runner: Runner) -> None:
         """Ends one runner, even a resident."""

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from . import cpus, host
+from . import host
 
 MAX_LINE_BYTES = 16 << 20
 # How often to try what a signal from outside has spoilt. A runner that is killed every time,
@@ -107,8 +107,9 @@ class RunnerProcess:
     def seconds_waited(self) -> float:
         return host.seconds_waited(self._process.pid)
 
-    def move_to(self, cpu: int) -> None:
-        cpus.move(self._process.pid, [cpu])
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     def exits_when_input_closes(self, timeout: float) -> bool:
         self._input.close()
