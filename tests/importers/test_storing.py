@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-from contextlib import closing
 
 import pytest
 from sqlalchemy import delete
@@ -11,25 +10,12 @@ from pqlab.errors import BadInputError
 from pqlab.experiments import finding, progress
 from pqlab.experiments import results as analysis
 from pqlab.importers.importing import import_file
-from pqlab.reports import data, html, side_by_side, stored
+from pqlab.reports import html, side_by_side, stored
 from pqlab.store.tables import AnalysisRow
-from tests.support.imports import FILES, PQM4, liboqs
-from tests.support.lab import Lab
+from pqlab_spec.jobs import Block
+from tests.support.imports import FILES, PQM4, exported, imported, liboqs
+from tests.support.lab import series
 from tests.support.runs import finished
-
-
-@pytest.fixture
-def empty(tmp_path):
-    with closing(Lab(tmp_path / "empty", None)) as made:
-        yield made
-
-
-def imported(lab, text, name="file", **options):
-    return import_file(lab.database, text.encode(), name, **options).experiments[0]
-
-
-def exported(lab, experiment_id, format="json", samples=False):
-    return "".join(data.export(lab.database, experiment_id, format, samples))
 
 
 def paired(lab, name="run"):
@@ -50,7 +36,7 @@ def test_importing_twice_adds_nothing_whatever_the_files_name_or_line_ends(lab):
 def test_imported_results_survive_an_upgrade(local_lab, monkeypatch):
     experiment_id = imported(local_lab, liboqs()).id
     before = local_lab.results(experiment_id)
-    monkeypatch.setattr(analysis.versions, "of_analysis", lambda: "99")
+    monkeypatch.setattr(analysis, "ANALYSIS", 99)
     with local_lab.database.writing() as session:
         session.execute(delete(AnalysisRow))
     assert local_lab.results(experiment_id) == before
@@ -158,3 +144,16 @@ def test_an_edited_export_never_replaces_the_experiment_that_has_its_id(local_la
     edited["results"][0]["median"] = float("nan")
     with pytest.raises(BadInputError, match=r"results\[0\]"):
         imported(local_lab, json.dumps(edited))
+
+
+def test_memory_from_the_first_rounds_alone_is_no_sign_of_a_cut(local_lab, empty):
+    run, lease = local_lab.submit(rounds=3), local_lab.claim()
+    for number in range(3):
+        memory = [series([64], "stack", "B")] if number < 2 else []
+        blocks = [Block(case=case, series=[series([100]), *memory]) for case in (0, 1)]
+        local_lab.upload(lease, number, *blocks)
+    lines = exported(local_lab, run, samples=True).splitlines(True)
+    for end in (7, 9):  # without the second case's stack, and without its time
+        with pytest.raises(BadInputError, match="truncated"):
+            imported(empty, "".join(lines[:end]))
+    assert imported(empty, "".join(lines)).results == len(local_lab.results(run).results)

@@ -3,6 +3,7 @@
 import json
 
 from pqlab.importers import importing
+from pqlab.reports import data
 
 _HEADINGS = (
     "Operation | Iterations | Total time (s) | Time (us): mean | pop. stdev | {} | pop. stdev"
@@ -133,3 +134,11 @@ def one(found, metric, unit=None, part=None, **levels):
 
 def warnings(result):
     return [warning.kind for warning in result.warnings]
+
+
+def imported(lab, text, name="file", **options):
+    return importing.import_file(lab.database, text.encode(), name, **options).experiments[0]
+
+
+def exported(lab, experiment_id, format="json", samples=False, analysis=None):
+    return "".join(data.export(lab.database, experiment_id, format, samples, analysis))

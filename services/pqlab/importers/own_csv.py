@@ -63,7 +63,8 @@ def _records(
     for line, cells in rows:
         if len(cells) == 1 and not cells[0].isalnum():
             continue  # a prompt, and no beginning of an id
-        if len(cells) < len(headings) and line == last:
+        lacks_last_word = headings[-1] == "status" and not any(cells[len(headings) - 1 :])
+        if line == last and (len(cells) < len(headings) or lacks_last_word):
             raise source.cut_short(line, "in the middle of a row")
         if any(cells[len(headings) :]):
             raise source.at(line, "this row has more cells than there are headings")

@@ -20,6 +20,8 @@ from . import text as source
 from .own import Export, as_json, restored
 
 _LINES_A_PAGE = 200
+# A host measures these in a job's first rounds alone, so a whole round may have none.
+_IN_FIRST_ROUNDS = {"stack", "heap"}
 NOTE = "Computed from imported raw samples, which hold no baseline and no provenance."
 _NEW_HOME = "They hold no history of the machine either, so the intervals are those of a new home."
 
@@ -33,7 +35,7 @@ class _Experiment:
         default_factory=lambda: defaultdict(dict)
     )
     # The series of each round, to tell whether the last one is whole.
-    rounds: defaultdict[tuple[Place, int], set[object]] = field(
+    rounds: defaultdict[tuple[Place, int], set[tuple[Levels, SeriesKey]]] = field(
         default_factory=lambda: defaultdict(set)
     )
     pages: list[bytes] = field(default_factory=list)
@@ -96,7 +98,10 @@ class Collector:
 def _refuse_broken_round(found: _Experiment) -> None:
     (place, number), series = next(reversed(found.rounds.items()))
     others = [each for key, each in found.rounds.items() if key[0] == place and key[1] != number]
-    if others and not set.intersection(*others) <= series:
+    missing = {key.metric for _, key in set.intersection(*others) - series} if others else set()
+    if not WORKLOADS[found.first.workload].boards:
+        missing -= _IN_FIRST_ROUNDS - {key.metric for _, key in series}
+    if missing:
         raise source.cut_short(found.last_line, f"in the middle of round {number}")
 
 
