@@ -56,7 +56,8 @@ def test_a_twin_in_tls_has_the_same_link_and_a_hybrid_says_so(lab):
     ]
     stock(lab, handshake, source="modelled", workload="kemtls", matrix=matrix)
     assert across.of_level(lab.control, 3).findings[1] == (
-        "ML-KEM-768 in TLS (as X25519MLKEM768), against X25519: time to send 2.00× (modelled)."
+        "ML-KEM-768 in TLS (as X25519MLKEM768), against X25519: time to send 2.00× "
+        "(modelled, by mean)."
     )
 
 

@@ -1,82 +1,15 @@
 """Whatever a user submits gets a report, whose charts hide no number behind another."""
 
 import json
-import random
 from functools import cache
 from importlib.resources import files
-from itertools import product
 
 import jsonschema
 import pytest
 
 from pqlab.reports import compose
 from pqlab.reports.charts import drawing
-from pqlab.workloads.registry import WORKLOADS
-from tests.support import invented
-
-KEMS = ["X25519", "RSA-3072", "ML-KEM-512", "ML-KEM-768", "HQC-256", "P-256+BIKE-L1", "Mine"]
-SIGNATURES = ["Ed25519", "ML-DSA-44", "ML-DSA-87", "Falcon-padded-512", "Mine"]
-BOARDS = {"implementation": ["pqclean", "mlkem-native"], "optimization": ["Og", "O2"]}
-LEVELS = {
-    "kem": {"algorithm": KEMS + [f"Classic-McEliece-{n}" for n in (348864, 460896)]},
-    "signature": {"algorithm": SIGNATURES, "message_size": [0, 32, 1000, 100_000]},
-    "kemtls": {
-        "protocol": ["pqtls", "pqtls-cached", "kemtls", "kemtls-pdk", "rustls"],
-        "key_exchange": KEMS,
-        "authentication": SIGNATURES,
-        "root_ca": SIGNATURES,
-        "mutual": [False, True],
-        "reverify_cached": [False, True],
-        "network": ["loopback", "emulated", "model"],
-        "link": ["iot", "mobile", "study"],
-        "rtt_ms": [0, 10, 100.5],
-        "bandwidth_kbps": [None, 100, 1000],
-        "loss": [0, 0.01, 0.1],
-        "initcwnd": [4, 10, 40],
-        "clients": [1, 8],
-    },
-    "matrix": {
-        "mode": ["hybrid", "classical", "vodozemac"],
-        "room": ["dm", "small", "large"],
-        "members": [3, 30],
-        "senders": [1, "all"],
-        "policy": ["paranoid", "relaxed", "adaptive"],
-        "rotate_every": [1, 10, 100],
-        "ratchet_kem": KEMS,
-        "replies": ["silent", "forced"],
-        "framing": ["study", "matrix"],
-    },
-    "chain": {
-        "language": ["cpp", "go", "python"],
-        "signature": SIGNATURES,
-        "encryption": ["none", "AES-256-GCM"],
-        "payload": [0, 8, 1024],
-        "length": [1, 2, 8, 64],
-        "format": ["plain", "linked"],
-        "verify": ["previous", "all", "final"],
-        "topology": ["line", "tree", "gossip"],
-        "fanout": [2, 3],
-        "mtu": [1500, 9000],
-        "bandwidth_kbps": [None, 100],
-    },
-    "embedded": {"algorithm": KEMS + SIGNATURES[:2], **BOARDS},
-    "embedded-channel": {"algorithm": KEMS[2:4], "baud": [9600, 115_200], **BOARDS},
-}
-
-
-def any_experiment(workload, seed):
-    """The union of up to three matrices, each of up to four factors, with gaps in its results."""
-    draw = random.Random(f"{workload} {seed}")
-    levels = LEVELS[workload] | {"replicate": [1, 2]}
-    required = [name for name, factor in WORKLOADS[workload].factors.items() if factor.required]
-    cases = {}
-    for _ in range(draw.randint(1, 3)):
-        factors = sorted({*required, *draw.sample([*levels], draw.randint(0, min(4, len(levels))))})
-        chosen = [draw.sample(levels[f], draw.randint(1, len(levels[f]))) for f in factors]
-        for combination in product(*chosen):
-            case = invented.case(workload, **dict(zip(factors, combination, strict=True)))
-            cases[str(case)] = case
-    return invented.at_random(workload, [*cases.values()][:150], seed, draw.choice([0, 0.1, 0.8]))
+from tests.support.matrices import LEVELS, any_experiment
 
 
 @cache

@@ -23,3 +23,16 @@ def test_cases_are_named_by_what_tells_them_apart():
     cases = [{"algorithm": "A", "size": size, "mode": "fast", "replicate": 1} for size in (1, 2)]
     name = numbers.CaseNames(cases)
     assert ([*map(name, cases)], name.shared) == (["size=1", "size=2"], "algorithm A, mode fast")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ((29_022, (28_499, 29_551)), "29.0k [28.5–29.6]"),
+        ((999_700, (980_000, 1_020_000)), "1.00M [0.980–1.02]"),
+        ((262_845_742, (151_247_308, 419_895_081)), "260M [150–420]"),
+        ((812.4, None), "812"),
+    ],
+)
+def test_a_hosts_cycles_have_no_more_digits_than_are_known(arguments, text):
+    assert numbers.cycles(*arguments) == text

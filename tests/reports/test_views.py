@@ -77,7 +77,7 @@ def test_a_broken_algorithm_is_marked_wherever_it_appears():
     text = made.model_copy(update={"findings": made.findings[:-1]}).model_dump_json()
     assert text.count("SIKE-p434") == text.count("SIKE-p434 (broken)") > 10
     table = [*terminal.render(experiment("kem", FIELD, origin=None))][3]
-    assert any("SIKE-p434 (broken)" in str(cell) for cell in table.columns[0].cells)
+    assert any("SIKE-p434 (broken)" in str(row[0]) for row in table.rows)
 
 
 def test_a_large_field_gets_the_study_s_five_bubble_charts_at_each_level():
@@ -200,9 +200,9 @@ def test_imported_results_get_the_general_view_and_their_origin():
     results = [result(levels, "encaps", 5, unit, **bare) for unit in ("ns", "ticks", "ticks")]
     origin = Origin(format="f", file="a.txt", tool="speed_kem", machine=None, facts={"cc": "gcc"})
     made = report("kem", results, origin=origin)
-    assert made.findings[0] == "Encaps (time) is 5.00 ns (imported) for Unheard-of."
+    assert made.findings[0] == "Encaps (time) is 5.00 ns (imported, by mean) for Unheard-of."
     assert [each.footnote for each in made.figures()] == [
-        "Source: imported. No interval is known."
+        "Source: imported. By mean. No interval is known."
     ] * 2
     assert ["cc", "gcc"] in made.provenance[0].rows
     assert "fresh processes" not in " ".join(made.methods)

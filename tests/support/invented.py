@@ -24,6 +24,7 @@ def result(case, metric, value, unit="ns", **changes):
         "n": 10,
         "samples": 1000,
         "ci": (value, value) if exact else (0.99 * value, 1.01 * value),
+        "mean_ci": (value, value) if exact else (0.98 * value, 1.02 * value),
         "median": value,
         "mean": value,
         "sd": 0,

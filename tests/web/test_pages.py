@@ -8,7 +8,7 @@ import pytest
 
 from pqlab_spec.jobs import CaseNote
 from pqlab_spec.runner import Board
-from tests.support import imports
+from tests.support import imports, probed
 from tests.support.dashboard import words
 from tests.support.lab import block, claim_for
 from tests.support.tools import program
@@ -191,3 +191,16 @@ def test_a_wrong_address_gets_a_page_that_names_the_cause(site, wrong_addresses)
     visit = site.visit()
     for address, (status, cause) in wrong_addresses.items():
         assert cause in words(visit.get(address, status)), address
+
+
+def test_the_table_of_results_has_cycles_beside_times_and_each_rows_statistic(site):
+    experiment = probed.signatures(site, conditions={"steal": 0.5})
+    page = site.visit("viewer").get(f"experiments/{experiment}/results", wait=1, metric="sign")
+    text = words(page)
+    assert page.text.count("<table") == 1
+    assert "Case Median or mean Cycles Ratio" in text
+    assert re.search(r"Ed25519 median [\d.]+ µs \[\S+\] 30\.0k \[", text)
+    assert re.search(r"ML-DSA-44 mean .* higher than Ed25519 by mean .* ECDSA", text)
+    assert (text.count("by mean"), text.count("hypervisor")) == (1, 1)
+    assert "Times are of undisturbed slices" in text
+    assert "These figures are by analysis 2." in text

@@ -8,7 +8,7 @@ from pqlab.errors import NotFoundError, unknown
 from pqlab.store.database import Database
 from pqlab_spec.comparing import History
 
-from . import numbers, wording
+from . import cycles, numbers, wording
 from .charts import marks, plots
 from .charts.axes import Axis
 from .charts.marks import Mark
@@ -37,7 +37,8 @@ def report(
     by_case = defaultdict(list)
     for each in found:
         by_case[name(each.case) + (f" on {each.testbed}" if several else "")].append(each)
-    varying = [(title, h) for title, group in by_case.items() for h in group if not h.exact]
+    shown = {title: cycles.beside_times(group) for title, group in by_case.items()}
+    varying = [(title, h) for title, group in shown.items() for h, _ in group if not h.exact]
     findings = [_finding(title, h) for title, h in varying if len(h.runs) > 1][:_MOST_FINDINGS]
     if case is None and len({each.position for each in found}) == FIRST_CASES:
         findings.append(f"These are the first {FIRST_CASES} cases; any other can be chosen.")
@@ -48,7 +49,7 @@ def report(
         title="History",
         subtitle=f"The cases of experiment {experiment_id}, in every run on their testbed.",
         findings=findings or [nothing],
-        sections=[_section(title, group) for title, group in by_case.items()],
+        sections=[_section(title, group) for title, group in shown.items()],
         methods=[_METHOD],
     )
 
@@ -67,16 +68,17 @@ def figure(database: Database, experiment_id: str, case: int, metric: str) -> Fi
 def _finding(title: str, each: History) -> str:
     values = [run.value for run in each.runs]
     low, high, last = (wording.amount(v, each.unit) for v in (min(values), max(values), values[-1]))
+    qualities = wording.aside(each.source, "by mean" if each.statistic == "mean" else None)
     return (
-        f"{title}: {each.metric} ran from {low} to {high} in {len(values)} runs ({each.source}), "
+        f"{title}: {each.metric} ran from {low} to {high} in {len(values)} runs{qualities}, "
         f"and was {last} in the newest."
     )
 
 
-def _section(title: str, group: Sequence[History]) -> Section:
+def _section(title: str, group: Sequence[tuple[History, History | None]]) -> Section:
     # A constant that never changed needs no chart.
-    charted = [h for h in group if not h.exact or len({run.value for run in h.runs}) > 1]
-    blocks: list[Block] = [_chart(title, each) for each in charted]
+    charted = [(h, c) for h, c in group if not h.exact or len({run.value for run in h.runs}) > 1]
+    blocks: list[Block] = [_chart(title, each) for each, _ in charted]
     return Section(title=title, blocks=[*blocks, _runs(title, charted or group)])
 
 
@@ -126,15 +128,24 @@ def _chart(title: str, each: History) -> Figure:
     )
 
 
-def _runs(title: str, group: Sequence[History]) -> Table:
+def _runs(title: str, pairs: Sequence[tuple[History, History | None]]) -> Table:
+    group = [each for each, _ in pairs]
     runs = {run.experiment: run for each in group for run in each.runs}
-    cells = [
-        {r.experiment: numbers.quantity(r.value, h.unit, None if h.exact else r.ci) for r in h.runs}
-        for h in group
-    ]
+    headings, cells = [], []
+    for each, counted in pairs:
+        headings.append(f"{each.metric}>" if each.exact else f"{each.metric}, {each.statistic}>")
+        cells.append(
+            {
+                r.experiment: numbers.quantity(r.value, each.unit, None if each.exact else r.ci)
+                for r in each.runs
+            }
+        )
+        if counted:
+            headings.append("cycles>")
+            cells.append({r.experiment: numbers.cycles(r.value, r.ci) for r in counted.runs})
     return Table(
         caption=f"The runs of {title}",
-        headings=["experiment", "name", "date (UTC)", "library", *(f"{h.metric}>" for h in group)],
+        headings=["experiment", "name", "date (UTC)", "library", *headings],
         rows=[
             [key, run.name, f"{run.created_at:%Y-%m-%d %H:%M}", run.library or ""]
             + [column.get(key, "") for column in cells]

@@ -6,7 +6,7 @@ from rich.table import Table
 
 from pqlab_spec.comparing import History
 
-from . import numbers, terminal, tidy
+from . import cycles, numbers, terminal, tidy
 
 
 def rows(histories: Sequence[History]) -> Iterator[tidy.Row]:
@@ -22,19 +22,21 @@ def table(histories: Sequence[History]) -> Table:
     name = numbers.CaseNames([each.case for each in histories])
     several = len({each.testbed for each in histories}) > 1
     cells = []
-    for each in histories:
+    for each, counted in cycles.beside_times(histories):
+        newest = counted.runs[-1] if counted else None
         values = [run.value for run in each.runs]
         figures = (min(values), max(values), values[-1])
         cells.append(
             [
                 str(each.position),
                 name(each.case),
-                each.metric,
+                each.metric + (" (mean)" if each.statistic == "mean" and not each.exact else ""),
                 each.testbed if several else "",
                 each.source,
                 str(len(values)),
                 *(numbers.quantity(value, each.unit) for value in figures),
+                numbers.cycles(newest.value, newest.ci, brackets=False) if newest else "",
             ]
         )
     headings = ["case>", "", "metric", "testbed", "source", "runs>", "least>", "most>", "newest>"]
-    return terminal.table(headings, cells)
+    return terminal.table([*headings, "cycles>"], cells)
