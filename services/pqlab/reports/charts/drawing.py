@@ -1,6 +1,7 @@
 """Figures as pictures, drawn by Vega."""
 
 import json
+import textwrap
 import re
 from functools import lru_cache
 from typing import Literal
@@ -41,9 +42,11 @@ def whole_spec(figure: Figure) -> Spec:
 
 
 def _footnote(figure: Figure) -> Spec:
+    # A line that is longer than the chart would widen the picture.
+    lines = textwrap.wrap(figure.footnote, 120, break_on_hyphens=False)
     kinds = dict.fromkeys(warning.kind.replace("_", " ") for warning in figure.warnings)
     return {
-        "text": [figure.footnote, *([f"Warnings: {', '.join(kinds)}."] if kinds else [])],
+        "text": [*lines, *([f"Warnings: {', '.join(kinds)}."] if kinds else [])],
         "orient": "bottom",
         "frame": "bounds",
         "offset": 12,
