@@ -28,7 +28,7 @@ def against(loops, pqlab):
             baseline={"implementation": pair[0]},
             rounds=ROUNDS,
         )
-        for each in found["comparisons"]:
+        for each in (row for row in found["comparisons"] if row["unit"] == "ns"):
             what = f"{name} {each['metric']}, keys as {each['case']['key_form']}, over a bare loop"
             yield Figure(what, each["ratio"], 0.95, 1.05)
 

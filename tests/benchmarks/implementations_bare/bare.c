@@ -1,5 +1,5 @@
 // ML-KEM-768 in the plainest loop over liboqs, or with -DOPENSSL over OpenSSL. Like pqlab, it
-// takes 16 keys in turn.
+// takes 16 keys in turn, and makes new keys ready for use only after the timed calls.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ static bool objects;
 
 static const char NAME[] = "ML-KEM-768";
 static EVP_PKEY_CTX *generator, *senders[KEYS], *receivers[KEYS];
-static EVP_PKEY *made;
+static EVP_PKEY *made[KEYS];
 
 static void set_up(void) {
   generator = EVP_PKEY_CTX_new_from_name(NULL, NAME, NULL);
@@ -36,20 +36,26 @@ static EVP_PKEY_CTX *sender(int k) {
 }
 
 static void keygen(int k) {
-  made = NULL;
-  EVP_PKEY_generate(generator, &made);
-  EVP_PKEY_get_raw_public_key(made, pk[k], &(size_t){PUBLIC});
+  EVP_PKEY_generate(generator, &made[k]);
+  EVP_PKEY_get_raw_public_key(made[k], pk[k], &(size_t){PUBLIC});
   if (objects) return;
-  EVP_PKEY_get_raw_private_key(made, sk[k], &(size_t){SECRET});
-  EVP_PKEY_free(made);
+  EVP_PKEY_get_raw_private_key(made[k], sk[k], &(size_t){SECRET});
+  EVP_PKEY_free(made[k]);
+  made[k] = NULL;
+}
+
+static void forget(int k) {
+  EVP_PKEY_free(made[k]);
+  made[k] = NULL;
 }
 
 static void keep(int k) {
-  if (!objects) return;
+  if (!made[k]) return;
   EVP_PKEY_CTX_free(senders[k]);
   EVP_PKEY_CTX_free(receivers[k]);
   senders[k] = sender(k);
-  receivers[k] = context_for(made, EVP_PKEY_decapsulate_init);
+  receivers[k] = context_for(made[k], EVP_PKEY_decapsulate_init);
+  made[k] = NULL;
 }
 
 static void encaps(int k) {
@@ -84,6 +90,7 @@ static void set_up(void) {
 }
 
 static void keygen(int k) { OQS_KEM_keypair(kem, pk[k], sk[k]); }
+static void forget(int k) { (void)k; }
 static void keep(int k) { (void)k; }
 static void encaps(int k) { OQS_KEM_encaps(kem, ct[k], sent[k], pk[k]); }
 static void decaps(int k) { OQS_KEM_decaps(kem, received[k], ct[k], sk[k]); }
@@ -98,17 +105,21 @@ static long now(void) {
 int main(int count, char **arguments) {
   objects = !strcmp(arguments[count - 1], "object");
   set_up();
-  for (int k = 0; k < KEYS; k++) keygen(k), keep(k), encaps(k);
+  for (int k = 0; k < KEYS; k++) keygen(k);
+  bool ready = false;
   char name[16];
   static long times[4096];
   for (int calls, turn = 0; scanf("%15s %d", name, &calls) == 2;) {
     void (*operation)(int) = name[0] == 'k' ? keygen : name[0] == 'e' ? encaps : decaps;
+    if (operation != keygen && !ready)
+      for (int k = 0; k < KEYS; k++) keep(k), encaps(k);
+    ready = operation != keygen;
     for (int n = 0; n < calls; n++) {
       int k = turn++ % KEYS;
+      if (operation == keygen) forget(k);
       long start = now();
       operation(k);
       times[n] = now() - start;
-      if (operation == keygen) keep(k), encaps(k);
       if (operation == decaps && memcmp(sent[k], received[k], SHARED)) return 1;
     }
     for (int n = 0; n < calls; n++) printf("%ld ", times[n]);

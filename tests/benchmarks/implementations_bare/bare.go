@@ -1,5 +1,6 @@
 // ML-KEM-768 in the plainest loops over Go's standard library and circl. Like pqlab, they take 16
-// keys in turn, and leave no garbage for the next program on this CPU to wait for.
+// keys in turn, make new keys ready for use only after the timed calls, and leave no garbage for
+// the next program on this CPU to wait for.
 package main
 
 import (
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -25,7 +27,9 @@ func standard() (keygen, keep, encaps, decaps func(int)) {
 	var secret [keys]*mlkem.DecapsulationKey768
 	keygen = func(k int) {
 		secret[k], _ = mlkem.GenerateKey768()
-		pk[k], sk[k] = secret[k].EncapsulationKey().Bytes(), secret[k].Bytes()
+		if pk[k] = secret[k].EncapsulationKey().Bytes(); !objects {
+			sk[k] = secret[k].Bytes()
+		}
 	}
 	keep = func(k int) { public[k], _ = mlkem.NewEncapsulationKey768(pk[k]) }
 	encaps = func(k int) {
@@ -69,29 +73,46 @@ func circl() (keygen, keep, encaps, decaps func(int)) {
 	return
 }
 
+var ballast []byte
+
+// As in workers/runners/primitives-go/heap.go: without this, page faults would slow these loops.
+func warmHeap() {
+	ballast = make([]byte, 40<<20)
+	debug.SetGCPercent(10)
+	pages := make([]byte, 2<<20)
+	for offset := 0; offset < len(pages); offset += 4096 {
+		pages[offset] = 1
+	}
+	runtime.GC()
+}
+
 func main() {
+	warmHeap()
 	keygen, keep, encaps, decaps := map[string]func() (_, _, _, _ func(int)){"go": standard, "circl": circl}[os.Args[1]]()
 	operations := map[string]func(int){"keygen": keygen, "encaps": encaps, "decaps": decaps}
 	for k := range keys {
 		keygen(k)
-		keep(k)
-		encaps(k)
 	}
+	ready := false
 	var name string
 	for calls, k := 0, 0; ; {
 		if _, err := fmt.Scan(&name, &calls); err != nil {
 			return
 		}
+		if name != "keygen" && !ready {
+			for k := range keys {
+				keep(k)
+				encaps(k)
+			}
+		}
+		ready = name != "keygen"
 		operation, times := operations[name], make([]int64, calls)
 		for n := range times {
 			k = (k + 1) % keys
 			start := time.Now()
 			operation(k)
 			times[n] = int64(time.Since(start))
-			if name == "keygen" {
-				keep(k)
-				encaps(k)
-			} else if name == "decaps" && !bytes.Equal(sent[k], received[k]) {
+			if name == "decaps" && !bytes.Equal(sent[k], received[k]) {
 				os.Exit(1)
 			}
 		}

@@ -117,7 +117,8 @@ def test_results_stored_without_these_factors_read_as_being_at_their_defaults(la
         stored["cases"] = [{"algorithm": c["algorithm"], "replicate": 1} for c in stored["cases"]]
         session.execute(update(PlanRow).values(document=json.dumps(stored)))
     lab.upload(lab.claim(), 0)
-    assert [list(result.case.values()) for result in lab.results(experiment).results] == [
+    times = (result for result in lab.results(experiment).results if result.unit == "ns")
+    assert [list(result.case.values()) for result in times] == [
         ["X25519", "aws-lc", "object", 1],
         ["ML-KEM-768", "liboqs", "bytes", 1],
     ]

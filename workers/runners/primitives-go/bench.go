@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"time"
 )
 
 // As in the Rust runners, each operation feeds the next, and the latest outputs are used in turn.
 const kept = 16
+
+const fillWithin = 20 * time.Millisecond
 
 type ring[Item any] struct {
 	items         []Item
@@ -28,6 +31,21 @@ func (r *ring[Item]) push(item Item) {
 func (r *ring[Item]) turn() Item {
 	r.read++
 	return r.items[r.read%len(r.items)]
+}
+
+// fillIfEmpty makes up for an operation that was not asked for. One input would do only for a slow
+// algorithm: the CPU learns a quick one's branches.
+func (r *ring[Item]) fillIfEmpty(operation func(*recorder) error) (err error) {
+	if r.written > 0 {
+		return nil
+	}
+	untimed := &recorder{warmingUp: true}
+	for start := time.Now(); ; {
+		err = operation(untimed)
+		if err != nil || r.written == kept || time.Since(start) > fillWithin {
+			return err
+		}
+	}
 }
 
 // A pair holds its keys as bytes, and also as objects if that is the case's key form.
@@ -81,19 +99,23 @@ func (b *bench) measure(asked request) (*recorder, error) {
 	return out, nil
 }
 
-// supplyInputs makes up for the operations before this one, if they have not been asked for.
-func (b *bench) supplyInputs(operation string, out *recorder) (err error) {
-	untimed := &recorder{warmingUp: true}
-	if b.keys.written == 0 {
-		err = b.timeKeygen(untimed)
+// supplyInputs does before a slice what would cool the caches between its timed calls.
+func (b *bench) supplyInputs(operation string, out *recorder) error {
+	if err := b.keys.fillIfEmpty(b.timeKeygen); err != nil {
+		return err
 	}
-	if err == nil && b.outputs.written == 0 && operation == "decaps" {
-		err = b.timeEncaps(untimed)
+	for _, keys := range b.keys.items {
+		if b.asObjects() && keys.public == nil {
+			if err := b.prepareObjects(keys); err != nil {
+				return err
+			}
+		}
 	}
-	if err == nil && b.outputs.written == 0 && operation == "verify" {
-		err = b.timeSign(untimed)
+	earlier := map[string]func(*recorder) error{"decaps": b.timeEncaps, "verify": b.timeSign}[operation]
+	if earlier == nil {
+		return nil
 	}
-	if err != nil || (operation != "decaps" && operation != "verify") {
+	if err := b.outputs.fillIfEmpty(earlier); err != nil {
 		return err
 	}
 	return b.describeOutputs(out)
@@ -144,14 +166,8 @@ func (b *bench) timeKeygen(out *recorder) error {
 	}
 	out.time("keygen", out.watch.stop())
 	keys.publicBytes = public
-	if err == nil && b.asObjects() {
+	if b.asObjects() {
 		keys.secret = secret
-		if keys.secretBytes, err = b.encodeSecret(secret); err == nil {
-			keys.public, err = b.parsePublic(public)
-		}
-		if err == nil {
-			err = b.useOnce(keys)
-		}
 	}
 	if err == nil {
 		b.keys.push(keys)
@@ -159,8 +175,15 @@ func (b *bench) timeKeygen(out *recorder) error {
 	return err
 }
 
-// useOnce lets a library finish setting up key objects. SLH-DSA has nothing to set up, and is slow.
-func (b *bench) useOnce(keys *pair) error {
+// prepareObjects completes a generated pair, and uses it once so that a library can finish setting
+// it up. SLH-DSA has nothing to set up, and is slow.
+func (b *bench) prepareObjects(keys *pair) (err error) {
+	if keys.secretBytes, err = b.encodeSecret(keys.secret); err != nil {
+		return err
+	}
+	if keys.public, err = b.parsePublic(keys.publicBytes); err != nil {
+		return err
+	}
 	if b.workload() == "kem" {
 		ciphertext, _, err := b.encapsulate(keys.public)
 		if err == nil {

@@ -37,6 +37,7 @@ type factors struct {
 }
 
 func main() {
+	warmHeap()
 	benches := map[uint64]*bench{}
 	harness.Serve(func(asked request) (any, error) { return answer(asked, benches) })
 }

@@ -1,5 +1,6 @@
 //! The clocks.
 
+use std::cell::Cell;
 use std::hint::black_box;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -19,14 +20,32 @@ pub fn timed<T>(operation: impl FnOnce() -> T) -> (T, Duration) {
 /// the CPU to another program, and returns that too: a few such milliseconds would swamp a mean.
 #[inline]
 pub fn timed_on_cpu<T>(operation: impl FnOnce() -> T) -> (T, Duration, Duration) {
-    let before = CPU_CLOCK_IS_FINE.then(process_cpu);
+    let before = CPU_CLOCK_IS_FINE.then(process_cpu_lately);
     let (output, elapsed) = timed(operation);
     let absent = match before {
-        Some(before) if elapsed > LEAST_ABSENCE => elapsed.saturating_sub(process_cpu() - before),
+        Some(before) if elapsed > LEAST_ABSENCE => {
+            elapsed.saturating_sub(process_cpu().saturating_sub(before))
+        }
         _ => Duration::ZERO,
     };
     let absent = if absent < LEAST_ABSENCE { Duration::ZERO } else { absent };
     (output, elapsed - absent, absent)
+}
+
+/// The CPU clock takes a system call, which slows the next call by a percent if that is a quick
+/// one. So a reading serves for as long as no absence can have come since.
+fn process_cpu_lately() -> Duration {
+    thread_local! {
+        static READING: Cell<Option<(Duration, Instant)>> = const { Cell::new(None) };
+    }
+    match READING.get().map(|(cpu, read)| (cpu, read.elapsed())) {
+        Some((cpu, since)) if since < LEAST_ABSENCE => cpu + since,
+        _ => {
+            let cpu = process_cpu();
+            READING.set(Some((cpu, Instant::now())));
+            cpu
+        }
+    }
 }
 
 /// Some sandboxes count CPU time in ticks, and would make a short call look free.

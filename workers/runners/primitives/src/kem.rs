@@ -14,6 +14,7 @@ const SECRETS_AGREE: &str = "shared secrets agree";
 pub struct KemBench {
     kem: Box<dyn Kem>,
     published: Option<Box<dyn DecapsulationKey>>,
+    generated: Ring<Box<dyn DecapsulationKey>>,
     keys: Ring<Rc<Keys>>,
     sent: Ring<(Rc<Keys>, Encapsulation)>,
 }
@@ -25,12 +26,13 @@ struct Keys {
 
 impl KemBench {
     pub fn new(kem: Box<dyn Kem>) -> Self {
-        Self { kem, published: None, keys: Ring::new(), sent: Ring::new() }
+        Self { kem, published: None, generated: Ring::new(), keys: Ring::new(), sent: Ring::new() }
     }
 
     fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
         let secret = time(out, "keygen", self.kem.generator());
-        self.keep(secret?)
+        self.generated.push(secret?);
+        Ok(())
     }
 
     fn encaps(&mut self, out: &mut Recorder) -> Result<()> {
@@ -58,27 +60,35 @@ impl KemBench {
         Ok(())
     }
 
-    fn keep(&mut self, secret: Box<dyn DecapsulationKey>) -> Result<()> {
-        let public = self.kem.parse_public_key(secret.public_key())?;
-        secret.prime()?;
-        public.prime()?;
-        self.keys.push(Rc::new(Keys { secret, public }));
-        Ok(())
-    }
-
-    /// One untimed exchange, which gives the sizes and leaves every operation an input.
-    fn round_trip(&mut self, out: &mut Recorder) -> Result<()> {
-        if self.keys.is_empty() {
-            self.keep(self.kem.generate()?)?;
+    /// Makes the generated keys ready for use. One exchange then gives the sizes.
+    fn prepare_keys(&mut self, out: &mut Recorder) -> Result<()> {
+        self.generated.fill_if_empty(|| self.kem.generate())?;
+        for secret in self.generated.drain() {
+            let public = self.kem.parse_public_key(secret.public_key())?;
+            secret.prime()?;
+            public.prime()?;
+            self.keys.push(Rc::new(Keys { secret, public }));
         }
-        let keys = self.keys.turn().clone();
+        let keys = self.keys.turn();
         let sent = keys.public.encapsulate()?;
         out.check(SECRETS_AGREE, &sent.secret, &keys.secret.decapsulate(&sent.ciphertext)?);
         out.size("public_key_size", keys.secret.public_key().len());
         out.size("secret_key_size", keys.secret.secret_key_size()?);
         out.size("ciphertext_size", sent.ciphertext.len());
         out.size("shared_secret_size", sent.secret.len());
-        self.sent.push((keys, sent));
+        Ok(())
+    }
+
+    fn prepare_inputs(&mut self, operation: &str, out: &mut Recorder) -> Result<()> {
+        if operation != "keygen" && self.keys.is_empty() {
+            self.prepare_keys(out)?;
+        }
+        if operation == "decaps" {
+            self.sent.fill_if_empty(|| {
+                let keys = self.keys.turn();
+                Ok((keys.clone(), keys.public.encapsulate()?))
+            })?;
+        }
         Ok(())
     }
 }
@@ -89,17 +99,18 @@ impl Bench for KemBench {
     }
 
     fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()> {
-        random::reseed(slice.seed);
         let operation = match slice.operation.as_str() {
-            "keygen" => return out.repeat(slice, |out| self.keygen(out)),
+            "keygen" => Self::keygen,
             "encaps" => Self::encaps,
             "decaps" => Self::decaps,
             "memory" => Self::memory,
             other => bail!("a KEM has no operation {other}"),
         };
-        if self.sent.is_empty() {
-            self.round_trip(out)?;
-        }
+        self.prepare_inputs(&slice.operation, out)?;
+        random::reseed(slice.seed);
+        self.generated.begin_slice(slice.seed);
+        self.keys.begin_slice(slice.seed);
+        self.sent.begin_slice(slice.seed);
         out.repeat(slice, |out| operation(self, out))
     }
 
@@ -143,7 +154,7 @@ mod tests {
     fn a_secret_that_differs_from_the_senders_fails_the_check() {
         let mut bench = KemBench::new(pqlab_crypto::kem::by_name("ML-KEM-512").unwrap());
         let mut out = Recorder::default();
-        bench.round_trip(&mut out).unwrap();
+        bench.prepare_inputs("decaps", &mut out).unwrap();
         bench.decaps(&mut out).unwrap();
         assert_eq!(out.failed_check(), None);
 
@@ -151,8 +162,9 @@ mod tests {
         let mut sent = keys.public.encapsulate().unwrap();
         sent.ciphertext[0] ^= 1;
         bench.sent.push((keys, sent));
-        bench.decaps(&mut out).unwrap();
-        bench.decaps(&mut out).unwrap();
+        for _ in 0..bench.sent.iter().count() {
+            bench.decaps(&mut out).unwrap();
+        }
         assert_eq!(out.failed_check(), Some(SECRETS_AGREE));
     }
 }

@@ -3,11 +3,15 @@
 //! Each operation feeds the next: timed key generations supply the keys, and timed ciphertexts and
 //! signatures are what is decapsulated and verified. So inputs vary, slow keys are made only once,
 //! and the outputs of one operation are checked by the next.
+//!
+//! Between two timed calls there is only bookkeeping. Other cryptography there, such as the first
+//! use of a new key, would push the timed code out of the caches and the branch predictor.
 
 pub mod catalog;
 pub mod forms;
 mod kem;
 mod memory;
+pub mod outputs;
 pub mod reference;
 mod ring;
 mod signature;
@@ -21,6 +25,7 @@ fn time<T>(out: &mut Recorder, metric: &'static str, operation: impl FnOnce() ->
     halves::take(); // those of an untimed call, perhaps another case's
     let (output, elapsed, absent) = timed_on_cpu(operation);
     out.time(metric, elapsed);
+    outputs::drop_originals();
     if let Some(mut halves) = halves::take() {
         // The half that lost the CPU is all but surely the longer.
         let longer = (&mut halves.classical).max(&mut halves.post_quantum);

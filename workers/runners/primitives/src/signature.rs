@@ -14,6 +14,7 @@ const VERIFIES: &str = "signatures verify";
 pub struct SignatureBench {
     scheme: Box<dyn Scheme>,
     message_size: usize,
+    generated: Ring<Box<dyn SigningKey>>,
     keys: Ring<Rc<Keys>>,
     signed: Ring<Signed>,
     checked: bool,
@@ -38,18 +39,23 @@ impl Signed {
 
 impl SignatureBench {
     pub fn new(scheme: Box<dyn Scheme>, message_size: usize) -> Self {
-        Self { scheme, message_size, keys: Ring::new(), signed: Ring::new(), checked: false }
+        Self {
+            scheme,
+            message_size,
+            generated: Ring::new(),
+            keys: Ring::new(),
+            signed: Ring::new(),
+            checked: false,
+        }
     }
 
     fn keygen(&mut self, out: &mut Recorder) -> Result<()> {
         let secret = time(out, "keygen", self.scheme.generator());
-        self.keep(secret?)
+        self.generated.push(secret?);
+        Ok(())
     }
 
     fn sign(&mut self, out: &mut Recorder) -> Result<()> {
-        if self.keys.is_empty() {
-            self.keep(self.scheme.generate()?)?;
-        }
         let keys = self.keys.turn().clone();
         let message = random::bytes(self.message_size);
         let signature = time(out, "sign", || keys.secret.sign(&message));
@@ -78,18 +84,33 @@ impl SignatureBench {
         Ok(())
     }
 
-    fn keep(&mut self, secret: Box<dyn SigningKey>) -> Result<()> {
-        let public = self.scheme.parse_public_key(secret.public_key())?;
-        secret.prime()?;
-        self.keys.push(Rc::new(Keys { secret, public }));
+    /// Makes the generated keys ready for use.
+    fn prepare_keys(&mut self) -> Result<()> {
+        self.generated.fill_if_empty(|| self.scheme.generate())?;
+        for secret in self.generated.drain() {
+            let public = self.scheme.parse_public_key(secret.public_key())?;
+            secret.prime()?;
+            self.keys.push(Rc::new(Keys { secret, public }));
+        }
+        Ok(())
+    }
+
+    fn prepare_inputs(&mut self, operation: &str, out: &mut Recorder) -> Result<()> {
+        if operation != "keygen" && self.keys.is_empty() {
+            self.prepare_keys()?;
+        }
+        if matches!(operation, "verify" | "memory") && !self.checked {
+            self.check_kept(out)?;
+        }
         Ok(())
     }
 
     /// Verifies what is kept, untimed: a check, and the first use of each public key.
     fn check_kept(&mut self, out: &mut Recorder) -> Result<()> {
-        if self.signed.is_empty() {
-            self.sign(&mut Recorder::default())?;
-        }
+        self.signed.fill_if_empty(|| {
+            let (keys, message) = (self.keys.turn().clone(), random::bytes(self.message_size));
+            Ok(Signed { signature: keys.secret.sign(&message)?, keys, message })
+        })?;
         for signed in self.signed.iter() {
             out.check_that(VERIFIES, signed.verify());
         }
@@ -109,17 +130,18 @@ impl Bench for SignatureBench {
     }
 
     fn measure(&mut self, slice: &Slice, out: &mut Recorder) -> Result<()> {
-        random::reseed(slice.seed);
         let operation = match slice.operation.as_str() {
-            "keygen" => return out.repeat(slice, |out| self.keygen(out)),
-            "sign" => return out.repeat(slice, |out| self.sign(out)),
+            "keygen" => Self::keygen,
+            "sign" => Self::sign,
             "verify" => Self::verify,
             "memory" => Self::memory,
             other => bail!("a signature scheme has no operation {other}"),
         };
-        if !self.checked {
-            self.check_kept(out)?;
-        }
+        self.prepare_inputs(&slice.operation, out)?;
+        random::reseed(slice.seed);
+        self.generated.begin_slice(slice.seed);
+        self.keys.begin_slice(slice.seed);
+        self.signed.begin_slice(slice.seed);
         out.repeat(slice, |out| operation(self, out))
     }
 
@@ -162,7 +184,7 @@ mod tests {
         let scheme = pqlab_crypto::signature::by_name("ML-DSA-44").unwrap();
         let mut bench = SignatureBench::new(scheme, 32);
         let mut out = Recorder::default();
-        bench.check_kept(&mut out).unwrap();
+        bench.prepare_inputs("verify", &mut out).unwrap();
         assert_eq!(out.failed_check(), None);
 
         let keys = bench.keys.turn().clone();

@@ -1,5 +1,5 @@
 //! ML-KEM-768 in the plainest loops over the Rust libraries, for tests/benchmarks/implementations.py.
-//! Like pqlab, they take 16 keys in turn.
+//! Like pqlab, they take 16 keys in turn, and make new keys ready for use only after the timed calls.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -30,14 +30,20 @@ fn serve<Made, Key, Ciphertext, Secret: AsRef<[u8]>>(
 ) {
     let mut keys: [Key; 16] = array::from_fn(|_| keep(keygen()));
     let mut sent = keys.each_ref().map(&encaps);
+    let mut made: [Option<Made>; 16] = array::from_fn(|_| None);
     let mut turns = (0..keys.len()).cycle();
     for line in io::stdin().lines().map(Result::unwrap) {
         let (operation, calls) = line.split_once(' ').unwrap();
-        let times = turns.by_ref().take(calls.parse().unwrap()).map(|k| match operation {
-            "keygen" => {
-                let (made, time) = timed(&keygen);
+        for (k, made) in made.iter_mut().enumerate().filter(|_| operation != "keygen") {
+            if let Some(made) = made.take() {
                 keys[k] = keep(made);
                 sent[k] = encaps(&keys[k]);
+            }
+        }
+        let times = turns.by_ref().take(calls.parse().unwrap()).map(|k| match operation {
+            "keygen" => {
+                let (output, time) = timed(&keygen);
+                made[k] = Some(output);
                 time
             }
             "encaps" => {

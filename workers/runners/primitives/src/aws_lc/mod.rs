@@ -10,6 +10,7 @@ use pqlab_crypto::Origin;
 use pqlab_crypto::kem::Encapsulation;
 use pqlab_primitives::catalog::Catalog;
 use pqlab_primitives::forms::{BOTH, Encapsulates, Keys, Signs};
+use pqlab_primitives::outputs::copy;
 
 const NAME: &str = "aws-lc";
 
@@ -44,12 +45,12 @@ impl Keys for MlKem {
 
     fn generate(&self) -> Result<(Self::Secret, Vec<u8>)> {
         let key = DecapsulationKey::generate(self.0)?;
-        let public = key.encapsulation_key()?.key_bytes()?.as_ref().to_vec();
+        let public = copy(key.encapsulation_key()?.key_bytes()?, |it| it.as_ref());
         Ok((key, public))
     }
 
     fn encode_secret(&self, key: &Self::Secret) -> Result<Vec<u8>> {
-        Ok(key.key_bytes()?.as_ref().to_vec())
+        Ok(copy(key.key_bytes()?, |it| it.as_ref()))
     }
 
     fn parse_secret(&self, bytes: &[u8]) -> Result<Self::Secret> {
@@ -64,7 +65,10 @@ impl Keys for MlKem {
 impl Encapsulates for MlKem {
     fn encapsulate(&self, key: &Self::Public) -> Result<Encapsulation> {
         let (ciphertext, secret) = key.encapsulate()?;
-        Ok(Encapsulation { ciphertext: ciphertext.as_ref().into(), secret: secret.as_ref().into() })
+        Ok(Encapsulation {
+            ciphertext: copy(ciphertext, |it| it.as_ref()),
+            secret: secret.as_ref().into(),
+        })
     }
 
     fn decapsulate(&self, key: &Self::Secret, ciphertext: &[u8]) -> Result<Vec<u8>> {
@@ -89,7 +93,7 @@ impl Keys for MlDsa {
     }
 
     fn encode_secret(&self, key: &Self::Secret) -> Result<Vec<u8>> {
-        Ok(key.private_key().as_raw_bytes()?.as_ref().to_vec())
+        Ok(copy(key.private_key().as_raw_bytes()?, |it| it.as_ref()))
     }
 
     fn parse_secret(&self, bytes: &[u8]) -> Result<Self::Secret> {
