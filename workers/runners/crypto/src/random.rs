@@ -20,6 +20,13 @@ pub fn fill(bytes: &mut [u8]) {
     GENERATOR.with_borrow_mut(|generator| generator.fill_bytes(bytes));
 }
 
+/// For libraries that take their randomness from the caller.
+pub fn array<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
+    fill(&mut bytes);
+    bytes
+}
+
 pub fn bytes(length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];
     fill(&mut bytes);

@@ -1,12 +1,12 @@
 //! libcrux, through the functions that choose their code at run time. Their keys are bytes.
 
 use anyhow::{Result, anyhow, ensure};
-use pqlab_crypto::Origin;
 use pqlab_crypto::kem::Encapsulation;
+use pqlab_crypto::{Origin, random};
 use pqlab_primitives::catalog::Catalog;
 use pqlab_primitives::forms::{Encapsulates, Form, Keys, Signs};
 
-use crate::{fresh, origin, vector_code};
+use crate::{origin, vector_code};
 
 const NAME: &str = "libcrux";
 const BYTES: &[Form] = &[Form::Bytes];
@@ -36,7 +36,7 @@ macro_rules! ml_kem {
             }
 
             fn generate(&self) -> Result<(Self::Secret, Vec<u8>)> {
-                let (secret, public) = $module::generate_key_pair(fresh()).into_parts();
+                let (secret, public) = $module::generate_key_pair(random::array()).into_parts();
                 Ok((secret, public.as_slice().to_vec()))
             }
 
@@ -56,7 +56,7 @@ macro_rules! ml_kem {
         impl Encapsulates for $set {
             fn encapsulate(&self, key: &Self::Public) -> Result<Encapsulation> {
                 ensure!($module::validate_public_key(key), "invalid public key");
-                let (ciphertext, secret) = $module::encapsulate(key, fresh());
+                let (ciphertext, secret) = $module::encapsulate(key, random::array());
                 Ok(Encapsulation {
                     ciphertext: ciphertext.as_slice().into(),
                     secret: secret.into(),
@@ -92,7 +92,7 @@ macro_rules! ml_dsa {
             }
 
             fn generate(&self) -> Result<(Self::Secret, Vec<u8>)> {
-                let pair = $module::generate_key_pair(fresh());
+                let pair = $module::generate_key_pair(random::array());
                 Ok((pair.signing_key, pair.verification_key.as_slice().into()))
             }
 
@@ -111,7 +111,7 @@ macro_rules! ml_dsa {
 
         impl Signs for $set {
             fn sign(&self, key: &Self::Secret, message: &[u8]) -> Result<Vec<u8>> {
-                match &$module::sign(key, message, &[], fresh()) {
+                match &$module::sign(key, message, &[], random::array()) {
                     Ok(signature) => Ok(signature.as_slice().into()),
                     Err(error) => Err(anyhow!("libcrux cannot sign: {error:?}")),
                 }

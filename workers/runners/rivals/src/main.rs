@@ -4,7 +4,7 @@ mod libcrux;
 mod rustcrypto;
 
 use anyhow::Result;
-use pqlab_crypto::{Origin, random};
+use pqlab_crypto::Origin;
 use pqlab_primitives::catalog::Catalog;
 
 const CRATES: [(&str, &str); 4] = [
@@ -38,13 +38,6 @@ fn vector_code() -> &'static str {
         return "avx2";
     }
     if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }
-}
-
-/// Both take their randomness from the caller. It is drawn inside the timer, as liboqs's is.
-fn fresh<const BYTES: usize>() -> [u8; BYTES] {
-    let mut bytes = [0; BYTES];
-    random::fill(&mut bytes);
-    bytes
 }
 
 #[test]

@@ -1,0 +1,6 @@
+#[path = "../set.rs"]
+mod set;
+
+pub use set::MlKem;
+
+type Set = ml_kem::MlKem1024;
