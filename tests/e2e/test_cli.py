@@ -25,7 +25,9 @@ def test_quickstart_measures_real_algorithms(pqlab):
     assert encaps["ci"][0] <= encaps["median"] <= encaps["ci"][1]
     assert encaps["details"]["known_answers"] == "passed"
     assert pick(kems["comparisons"], "encaps", algorithm="ML-KEM-768")["p"] is not None
-    assert pick(signatures["results"], "sign", algorithm="Ed25519")["statistic"] == "mean"
+    assert pick(signatures["results"], "sign", algorithm="Ed25519")["statistic"] == "median"
+    for rows in (signatures["results"], signatures["comparisons"]):
+        assert pick(rows, "sign", algorithm="ML-DSA-44")["statistic"] == "mean"
     assert kems["provenance"][0]["runners"]["primitives"]["liboqs"] == "0.13.0"
 
     assert json.loads(pqlab("show", kems["id"], "--format", "json").stdout) == kems

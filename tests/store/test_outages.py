@@ -6,6 +6,7 @@ from sqlalchemy import event, text
 from pqlab.store import database, experiments
 from pqlab.store.tables import AnalysisRow
 from pqlab_spec.jobs import Block
+from pqlab_spec.results import ANALYSIS
 from tests.support.lab import Lab, block
 
 
@@ -41,4 +42,4 @@ def test_results_can_be_read_from_a_full_store(local_lab):
     assert database.is_full(raised.value)
     assert local_lab.results(experiment).status == "succeeded"
     with local_lab.database.reading() as session:
-        assert session.get(AnalysisRow, experiment) is None
+        assert session.get(AnalysisRow, (experiment, ANALYSIS)) is None

@@ -7,9 +7,11 @@ import shutil
 from contextlib import closing
 
 import pytest
+from fastapi import BackgroundTasks
 from sqlalchemy import MetaData, insert, select
 
 import pqlab_migrations
+from pqlab.api.experiments import get_results
 from pqlab.errors import BadInputError, NotFoundError
 from pqlab.experiments import progress, results
 from pqlab.importers.importing import import_file
@@ -151,3 +153,10 @@ def test_show_and_export_give_an_earlier_analysis_on_request(home, printed, pqla
     assert pqlab("export", KEM, "--analysis", 1).stdout == printed[KEM]
     row = next(csv.DictReader(io.StringIO(pqlab("show", KEM, "--format=csv").stdout)))
     assert (row["analysis"], "--analysis 1" in row["notes"]) == (str(ANALYSIS), True)
+
+
+def test_asking_for_an_earlier_analysis_leaves_the_report_that_of_the_newest(home, monkeypatch):
+    monkeypatch.setattr(stored, "_LARGE", 0)  # so that fetching results makes the report
+    get_results(home.control, KEM, BackgroundTasks(), analysis=1)
+    provenance = stored.report(home.database, [KEM]).provenance[0]
+    assert ["analysis", f"version {ANALYSIS}"] in provenance.rows

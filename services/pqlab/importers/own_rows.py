@@ -15,7 +15,7 @@ from .assembly import OTHER
 # Factors that imported experiments may have, whatever their workload.
 _OF_IMPORTS = ("algorithm", "implementation", "benchmark")
 OF_SLICE = ("slice", "disturbed", "ghz", "sharing", "preempted")
-_WITHIN_BLOCK = {"value", "", *OF_SLICE}
+_WITHIN_BLOCK = {"value", "name", "", *OF_SLICE}
 _ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 

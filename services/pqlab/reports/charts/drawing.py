@@ -1,8 +1,8 @@
 """Figures as pictures, drawn by Vega."""
 
 import json
-import textwrap
 import re
+import textwrap
 from functools import lru_cache
 from typing import Literal
 
