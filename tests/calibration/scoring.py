@@ -83,7 +83,7 @@ def _series(runs, table, wanted):
     found = defaultdict(list)
     for run in runs:
         for each in getattr(run.results, table):
-            varies = not each.ci or each.ci[0] < each.ci[1]
+            varies = _value(each) and (not each.ci or each.ci[0] < each.ci[1])
             if each.unit in TIMING_UNITS and not each.part and varies and wanted(each):
                 found[repr(each.case), each.metric, each.unit].append((run.in_new_home, each))
     return list(found.values())

@@ -127,7 +127,7 @@ def test_without_probes_the_interval_is_wide_and_there_are_no_cycles(local_lab):
 )
 def test_a_small_difference_is_believed_only_of_like_code(local_lab, matrix, verdict):
     def series(case, number):
-        return probed(([1000 + case * (17 + 12 * (number % 2 - 0.5))], FLOOR, 3))
+        return probed(([1500] * 2, SHARED, 3), ([1000 + case * (10 + number % 2 * 14)], FLOOR, 3))
 
     baseline = {"replicate": 1} if "replicate" in matrix else {"algorithm": "X25519"}
     found = run(local_lab, series, matrix=matrix, baseline=baseline)

@@ -33,7 +33,7 @@ def test_a_comparison_is_paired_by_round(lab):
     found = without_cycles(lab, experiment)
     (comparison,) = found.comparisons
     assert (comparison.paired, comparison.verdict) == (True, "lower")
-    assert comparison.ci == approx((0.884, 0.916), abs=0.005)  # the rounds differ far more
+    assert comparison.ci == approx((0.9, 0.9), abs=0.015)  # 0.01 of it is for drift
     assert [(result.n, result.samples) for result in found.results] == [(10, 20), (10, 10)]
     assert (kinds(found.results[0]), kinds(comparison)) == ({"high_spread"}, set())
 

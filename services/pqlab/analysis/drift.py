@@ -25,6 +25,8 @@ _UNSEEN: dict[Work, tuple[float, float]] = {
     "one core": (0.05, 0.04),
     "several cores": (0.10, 0.06),
 }
+# Those are for a run in which the probe was slowed this much. A calm one gets this share of them.
+_RESTLESS, _CALM_SHARE = 1.15, 0.55
 # The clock's standard deviation between runs, until a history shows it. It weighs as three runs.
 _CLOCK_SD, _CLOCK_RUNS = 0.04, 3
 # Code slows by at most this power of the probe's slowdown, and by at least this share of that.
@@ -61,17 +63,20 @@ class Testbed:
         between = math.sqrt((squares + _CLOCK_RUNS * _CLOCK_SD**2) / (runs + _CLOCK_RUNS))
         return 1.96 * max(between, reading.clock_spread)
 
+    def slowdown(self, reading: Reading | None) -> float | None:
+        """The probe's, over a run. Null without a floor to measure it from."""
+        least = reading and (reading.floor or self._least_sharing)
+        return max(reading.sharing / least, 1) if reading and least else None
+
     def sharing(self, reading: Reading | None) -> tuple[float, float]:
         """How far below and above a figure of all slices the long-run figure may lie."""
-        unknown = _UNKNOWN[self.virtual]
+        unknown, slowdown = _UNKNOWN[self.virtual], self.slowdown(reading)
         if reading is None:
             return unknown, unknown
-        least = reading.floor or self._least_sharing
-        if least is None:
+        if slowdown is None:
             return 2 * unknown, unknown  # it may have been shared throughout
-        down = _SENSITIVITY * math.log(max(reading.sharing / least, 1))
-        down -= math.log(1 - min(reading.preempted, 0.9))
-        busy = self._busy_sharing or least * _BUSY[self.virtual]
+        busy = self._busy_sharing or reading.sharing / slowdown * _BUSY[self.virtual]
+        down = _SENSITIVITY * math.log(slowdown)
         up = _SENSITIVITY * math.log(max(busy / reading.sharing, 1))
         return down, up + _LEAST_SENSITIVE * down
 
@@ -108,12 +113,24 @@ class Drift(NamedTuple):
 
 
 def of_all_slices(work: Work, reading: Reading | None, testbed: Testbed) -> Drift:
-    return Drift(*_UNSEEN[work], testbed.clock(reading), *testbed.sharing(reading))
+    down, up = testbed.sharing(reading)
+    # A primitive's samples leave out the turns that other programs took.
+    if reading and work != "primitive":
+        down -= math.log(1 - min(reading.preempted, 0.9))
+    return Drift(*_unseen(work, testbed.slowdown(reading)), testbed.clock(reading), down, up)
 
 
-def of_undisturbed(all_slices: Drift, sample_ns: float) -> Drift:
-    missed = all_slices.down * min(sample_ns / _LONG_SAMPLE_NS, 1)
-    return all_slices._replace(down=missed, up=_LEAST_SENSITIVE * missed)
+def of_undisturbed(work: Work, reading: Reading, testbed: Testbed, sample_ns: float) -> Drift:
+    missed = testbed.sharing(reading)[0] * min(sample_ns / _LONG_SAMPLE_NS, 1)
+    unseen = _unseen(work, testbed.slowdown(reading))
+    return Drift(*unseen, testbed.clock(reading), missed, _LEAST_SENSITIVE * missed)
+
+
+def _unseen(work: Work, slowdown: float | None) -> tuple[float, float]:
+    """Neighbours that are often on our core are often in the caches that all cores share."""
+    restless = min(math.log(slowdown or _RESTLESS, _RESTLESS), 1)
+    share = _CALM_SHARE + (1 - _CALM_SHARE) * restless
+    return share * _UNSEEN[work][0], share * _UNSEEN[work][1]
 
 
 def of_ratio(case: Drift, baseline: Drift) -> Drift:

@@ -148,11 +148,7 @@ def _estimate_batch(batch: list[Observed]) -> Iterator[Estimate]:
                 list(compress(each.rounds, kept)),
                 undisturbed_centres[row][kept],
                 probed[row, kept, probes.UNDISTURBED] if has_cycles else None,
-                drift.of_undisturbed(all_slices.drift, _sample_ns(each.key, figures, reading)),
-            )
-        if each.key.unit == "1/s":
-            rounds, all_slices = (
-                r._replace(drift=r.drift.inverted()) for r in (rounds, all_slices)
+                _drift(each, reading, figures.pooled.mean),
             )
         result = _result(each, figures, rounds.drift, of_all[row].pooled)
         if result.exact:
@@ -181,24 +177,28 @@ def _undisturbed_figures(selection: probes.Selection) -> dict[int, _Figures]:
     return found
 
 
-def _drift(observed: Observed, reading: probes.Reading | None) -> Drift:
-    testbed, key = observed.subject.testbed, observed.key
-    if testbed is None or key.unit not in TIMING_UNITS:
+def _drift(
+    observed: Observed, reading: probes.Reading | None, undisturbed_mean: float | None = None
+) -> Drift:
+    """Of all slices, or given their mean, of the undisturbed ones."""
+    testbed, unit = observed.subject.testbed, observed.key.unit
+    if testbed is None or unit not in TIMING_UNITS:
         return Drift()
     work: drift.Work = "several cores"
     if observed.metric.in_cycles:
         work = "primitive"
     elif reading and reading.undisturbed_share is not None:
         work = "one core"
-    made = drift.of_all_slices(work, reading, testbed).times(observed.computing)
-    return made._replace(clock=0) if key.unit == "cycles" else made
-
-
-def _sample_ns(key: SeriesKey, figures: _Figures, reading: probes.Reading | None) -> float:
-    mean = figures.pooled.mean
-    if key.unit == "1/s":
-        return 1e9 / mean if mean else 0
-    return mean / reading.ghz if reading and key.unit != "ns" else mean
+    if reading and undisturbed_mean:
+        in_ns = {"ns": undisturbed_mean, "1/s": 1e9 / undisturbed_mean}
+        sample_ns = in_ns.get(unit, undisturbed_mean / reading.ghz)
+        made = drift.of_undisturbed(work, reading, testbed, sample_ns)
+    else:
+        made = drift.of_all_slices(work, reading, testbed)
+    made = made.times(observed.computing)
+    if unit == "cycles":
+        return made._replace(clock=0)
+    return made.inverted() if unit == "1/s" else made
 
 
 def _add_reading(result: Result, reading: probes.Reading | None, undisturbed_rounds: int) -> None:
