@@ -9,12 +9,13 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/cloudflare/circl/kem"
 	"github.com/cloudflare/circl/kem/mlkem/mlkem768"
+
+	harness "pqlab/runners/harness-go"
 )
 
 const keys = 16
@@ -73,21 +74,10 @@ func circl() (keygen, keep, encaps, decaps func(int)) {
 	return
 }
 
-var ballast []byte
-
-// As in workers/runners/primitives-go/heap.go: without this, page faults would slow these loops.
-func warmHeap() {
-	ballast = make([]byte, 40<<20)
-	debug.SetGCPercent(10)
-	pages := make([]byte, 2<<20)
-	for offset := 0; offset < len(pages); offset += 4096 {
-		pages[offset] = 1
-	}
-	runtime.GC()
-}
-
 func main() {
-	warmHeap()
+	// Without these, the runtime would slow the loops as it would pqlab's.
+	harness.WarmHeap()
+	harness.QuietSysmon()
 	keygen, keep, encaps, decaps := map[string]func() (_, _, _, _ func(int)){"go": standard, "circl": circl}[os.Args[1]]()
 	operations := map[string]func(int){"keygen": keygen, "encaps": encaps, "decaps": decaps}
 	for k := range keys {

@@ -15,6 +15,7 @@ import (
 
 // Serve answers each line of standard input, until that ends.
 func Serve[Request any](answer func(Request) (any, error)) {
+	QuietSysmon()
 	input, output := bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
 	for {
 		line, err := input.ReadBytes('\n')

@@ -37,7 +37,7 @@ type factors struct {
 }
 
 func main() {
-	warmHeap()
+	harness.WarmHeap()
 	benches := map[uint64]*bench{}
 	harness.Serve(func(asked request) (any, error) { return answer(asked, benches) })
 }

@@ -83,6 +83,10 @@ impl Runner for Kemtls {
         offers
     }
 
+    fn extras(&self) -> &'static [&'static str] {
+        &["cpu"]
+    }
+
     fn prepare(&self, case: &Case) -> Result<Box<dyn Bench>> {
         ensure!(case.workload == WORKLOAD, "this runner has no workload {}", case.workload);
         // Cases that are alike must not share their keys, nor their links' losses.
