@@ -94,6 +94,18 @@ def test_a_handshake_that_misses_its_deadline_is_counted_and_not_retried(shaped,
     assert not found["time_to_send"]
 
 
+def test_handshakes_and_load_tests_whose_every_connection_fails_are_failed_cases(pqlab):
+    needs_namespaces()
+    link = {"rtt_ms": 40, "deadline": 0.06}
+    matrix = [
+        {"network": ["model", "emulated"], **link},
+        {"network": "emulated", "clients": 2, "duration": 0.1, **link},
+    ]
+    found = pqlab.run(workload="kemtls", matrix=matrix, rounds=2, status=1)
+    assert (found["status"], found["results"], len(found["failures"])) == ("failed", [], 3)
+    assert all("every connection" in failure["reason"] for failure in found["failures"])
+
+
 def test_cpu_times_come_from_handshakes_that_do_not_cross_the_link(shaped):
     found = measure(3, protocol="rustls-resumed", deadline=0.06, **shaped)
     assert (len(found["time_to_send"]), len(found["server_cpu"])) == (0, 3)
@@ -105,16 +117,19 @@ def test_the_server_follows_a_runner_that_is_moved_and_the_relay_keeps_away():
     if len(both := cpus.allowed()[:2]) < 2:
         pytest.skip("this needs two CPUs")
 
+    def threads(pid):
+        return [int(task.name) for task in Path(f"/proc/{pid}/task").iterdir()]
+
     def placement(pid):
-        tasks = Path(f"/proc/{pid}/task").iterdir()
-        return sorted(sorted(os.sched_getaffinity(int(task.name))) for task in tasks)
+        return sorted(sorted(os.sched_getaffinity(thread)) for thread in threads(pid))
 
     request = requests(KEMTLS.resolve({"network": "emulated", "rtt_ms": 1}))[0]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     environment = os.environ | {"PQLAB_CPUS": ",".join(map(str, both))}
     with subprocess.Popen([RUNNER], env=environment, **pipes) as runner:
         for cpu in both:
-            cpus.move(runner.pid, [cpu])
+            for thread in threads(runner.pid):
+                os.sched_setaffinity(thread, [cpu])
             runner.stdin.write(request.model_dump_json().encode() + b"\n")
             runner.stdin.flush()
             accept(request, runner.stdout.readline())
