@@ -26,6 +26,7 @@ MODELLED = {
 
 def figures():
     yield from _cpu()
+    yield from _sizing()
     yield from _link()
     yield from _model()
     yield from _loss()
@@ -34,9 +35,8 @@ def figures():
 def _cpu():
     with fresh_pqlab() as pqlab:
         matrix = {"protocol": ["pqtls", "rustls"]}
-        results = pqlab.run(workload="kemtls", matrix=matrix, rounds=20, block_time="40ms")[
-            "results"
-        ]
+        done = pqlab.run(workload="kemtls", matrix=matrix, rounds=20, block_time="40ms")
+    results = [row for row in done["results"] if row["unit"] == "ns"]
     ours, theirs = (
         sum(pick(results, side, protocol=protocol)["median"] for side in SIDES)
         for protocol in matrix["protocol"]
@@ -50,8 +50,26 @@ def _cpu():
     yield Figure("the same with the study's fastest algorithms", share, at_least=0.9)
 
 
+def _sizing():
+    """Whether `server_cpu` is the same on every network, and what a load test adds to it."""
+    ecdsa = {"protocol": "rustls", "authentication": "ECDSA-P-256"}
+    with fresh_pqlab() as pqlab:
+        matrix = ecdsa | {"network": ["model", "loopback", "emulated"]}
+        done = pqlab.run(workload="kemtls", matrix=matrix, baseline={"network": "model"})
+    for row in done["comparisons"]:
+        if (row["metric"], row["unit"]) == ("server_cpu", "ns"):
+            what = f"server_cpu on {row['case']['network']} over that on the model"
+            yield Figure(what, row["ratio"], 0.95, 1.05)
+    for name, levels in {"ECDSA": ecdsa, "RSA": ecdsa | {"authentication": "RSA-2048"}}.items():
+        alone = median(measure(100, **levels)["server_cpu"]) / 1e3
+        load = measure(5, clients=16, duration=0.2, response_bytes=0, **levels)
+        runs = zip(load["server_busy"], load["handshakes_per_second"], strict=True)
+        yield Figure(f"µs of server_cpu, {name}", alone)
+        yield Figure("the same, a connection under load", median(1e6 * b / r for b, r in runs))
+
+
 def _link():
-    """The client's CPU time stops when it can send, and the server's a little later."""
+    """With what waking from it costs, since the CPU times are those of warm handshakes."""
     found = measure(40, network="emulated", protocol="pqtls-cached")
     samples = zip(found["time_to_send"], *(found[side] for side in SIDES), strict=True)
     error = median(total - client - server for total, client, server in samples) / 1e6 - 50
