@@ -24,7 +24,6 @@ class Contrast(Comparison):
     baseline_source: Source
     baseline_value: float
     baseline_value_ci: Interval | None
-    degrees: int | None = Field(None, description="The degrees of freedom of `ci`.")
     runs: int | None = Field(
         None, description="Earlier runs found, where a figure's noise must come from those."
     )

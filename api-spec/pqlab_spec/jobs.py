@@ -69,9 +69,8 @@ class Operation(BaseModel):
     budget_ns: int
     min_samples: int
     timeout_seconds: float
-    extra: bool = Field(
-        False, description="One sample in each of a job's first rounds, if the runner has it."
-    )
+    optional: bool = Field(False, description="Asked only of a runner that lists it in `extras`.")
+    extra: bool = Field(False, description="Optional, and one sample in each of the first rounds.")
     one_core: bool = Field(True, description="It only computes, so one core's probes vouch for it.")
 
 

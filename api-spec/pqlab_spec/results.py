@@ -55,7 +55,9 @@ class Result(Quantity):
     )
     all_slices: float | None = Field(None, description="The statistic, disturbed slices included.")
     undisturbed_share: float | None = Field(None, description="Of the samples, if probes can tell.")
-    undisturbed_rounds: int | None = Field(None, description="Those with an undisturbed slice.")
+    undisturbed_rounds: int | None = Field(
+        None, ge=0, le=10**6, description="Those with an undisturbed slice."
+    )
     ghz: float | None = Field(None, description="The core's mean clock.")
     details: Details
 
@@ -84,6 +86,7 @@ class Comparison(Quantity):
     paired: bool
     ratio: float | None = Field(description="Case over baseline; null if the baseline is zero.")
     ci: Interval | None
+    degrees: int | None = Field(None, ge=1, le=10**6, description="Of freedom, behind `ci`.")
     difference: float
     p: float | None = Field(description="After Holm's correction.")
     verdict: Verdict | None = Field(description="Null for timings that were not paired.")

@@ -71,7 +71,8 @@ class Description(Request):
         [], description="A runner that lists any stays up between rounds, and resets them instead."
     )
     extras: list[Text] = Field(
-        [], description="What it can do but need not: the operation `memory`, the op `exchange`."
+        [],
+        description="What it can do but need not: operations `memory` and `cpu`, the op `exchange`.",
     )
 
     def covers(self, workload: str, case: Case) -> bool:

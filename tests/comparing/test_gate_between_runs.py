@@ -2,6 +2,7 @@ import secrets
 
 import pytest
 
+from pqlab.analysis import doubts
 from pqlab.comparing import contrasts
 from pqlab.errors import ConflictError
 from pqlab.importers import storing
@@ -143,3 +144,9 @@ def test_an_unfinished_run_is_compared_but_not_gated(local_lab, stored, compare)
         with pytest.raises(ConflictError, match="still running"):
             compare(*pair)
     assert "B has not finished" in contrasts.compare(local_lab.database, ended, running).notes[0]
+
+
+@pytest.mark.parametrize("warning", [doubts.EARLIER_METHOD, doubts.NOT_PROBED])
+def test_a_figure_that_was_measured_another_way_is_no_baseline(stored, compare, warning):
+    compared = compare(stored(timing(400, warnings=[warning])), stored(timing(200)))
+    assert (compared.gate.outcome, compared.comparisons[0].verdict) == ("undecided", None)

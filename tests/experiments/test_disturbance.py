@@ -76,6 +76,23 @@ def test_a_ratio_does_not_depend_on_the_clock_of_a_retake(local_lab):
     assert [(row.ratio, row.verdict) for row in found.comparisons] == [(1, "same")] * 2
 
 
+def test_a_time_that_waits_for_other_cores_is_compared_as_it_was_measured(local_lab):
+    def series(case, number):
+        made = probed(([100], FLOOR, 2 + case), metric="time_to_send")
+        made.slices[0].disturbed = None
+        return made
+
+    spec = {"matrix": {"protocol": ["pqtls", "kemtls"]}, "baseline": {"protocol": "pqtls"}}
+    assert run(local_lab, series, workload="kemtls", **spec).comparisons[0].ratio == 1
+
+
+def test_runs_that_were_shared_throughout_never_become_the_floor(local_lab):
+    state = {"floor": None, "ghz": 3, "sharing": SHARED}
+    for _ in range(7):
+        found = run(local_lab, lambda *_: probed(([150], SHARED, 3), floor=None), 5, state)
+        assert holds(found.results[0], 100)
+
+
 def test_a_run_that_was_shared_throughout_holds_the_undisturbed_cost_and_says_so(local_lab):
     # Undisturbed they cost 100 and 58. Sharing slows them unequally.
     found = run(local_lab, lambda case, _: probed(([85 if case else 165], SHARED, 3)))
@@ -95,6 +112,17 @@ def test_rounds_before_a_lower_floor_was_found_are_not_undisturbed(local_lab):
     assert (first.median, first.undisturbed_rounds) == (100, 5)
 
 
+def test_a_cost_that_is_sometimes_too_long_to_judge_keeps_all_its_rounds(local_lab):
+    def series(case, number):
+        made = probed(([100 if number < 6 else 600], FLOOR, 3))
+        made.slices[0].disturbed = False if number < 6 else None
+        return made
+
+    first = run(local_lab, series).results[0]
+    assert (first.basis, first.mean, first.undisturbed_share) == ("all_slices", 300, None)
+    assert "shared_core" not in {warning.kind for warning in first.warnings}
+
+
 def test_too_few_undisturbed_rounds_make_no_figure(local_lab):
     found = run(local_lab, lambda _, n: probed(([100], FLOOR, 3) if n < 4 else ([150], SHARED, 3)))
     assert (found.results[0].basis, found.results[0].median) == ("all_slices", 150)
@@ -106,6 +134,10 @@ def test_sides_that_were_never_undisturbed_together_are_compared_in_all_slices(l
 
     comparison = run(local_lab, series).comparisons[0]
     assert (comparison.ratio, comparison.verdict) == (pytest.approx(4), "higher")
+    assert ([warning.kind for warning in comparison.warnings], comparison.degrees) == (
+        ["shared_core"],
+        5,
+    )
 
 
 def test_without_probes_the_interval_is_wide_and_there_are_no_cycles(local_lab):

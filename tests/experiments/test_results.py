@@ -149,3 +149,17 @@ def test_rounds_of_different_builds_on_one_testbed_say_so(local_lab):
         local_lab.expire_leases()
     unaffected, mixed = without_cycles(local_lab, experiment).results
     assert kinds(mixed) - kinds(unaffected) == {"mixed_builds"}
+
+
+def test_a_handshake_case_fails_if_no_connection_of_the_whole_experiment_succeeded(lab):
+    matrix = {"protocol": ["pqtls", "kemtls"]}
+    experiment = lab.submit(workload="kemtls", matrix=matrix, baseline=None)
+    lost = [block(case, [1], "failures", "count") for case in (0, 1)]
+    lab.upload(lab.claim(), 0, block(0, [100], "time_to_send"), lost[1])
+    lab.expire_leases()
+    lab.upload(lab.claim(), 1, *lost)
+    found = lab.results(experiment)
+    (failure,) = found.failures
+    assert (found.status, failure.case["protocol"]) == ("partial", "kemtls")
+    assert "every connection" in failure.reason
+    assert {each.case["protocol"] for each in found.results} == {"pqtls"}

@@ -51,16 +51,22 @@ class Scene:
     def log(self):
         return [line.split() for line in (self.folder / "log").read_text().splitlines()]
 
-    def measure(self, probe, wait=60, cost=1000, rounds=1, **operation):
+    def measure(self, probe, wait=60, cost=1000, rounds=1, more=(), **operation):
         """The first round, which has three slices of one sample."""
         (self.folder / "runner.py").write_text(RUNNER.replace("COST", str(cost)))
         runner = runners.load(self.folder / "runner.py")
         step = Operation(name="keygen", budget_ns=1, min_samples=3, timeout_seconds=60, **operation)
         lease = Lease(
-            job_id="j", experiment_id="e", workload="kem", fence=1, seed=1,
-            heartbeat_seconds=600, round_interval_seconds=0, wait_seconds=wait,
+            job_id="j",
+            experiment_id="e",
+            workload="kem",
+            fence=1,
+            seed=1,
+            heartbeat_seconds=600,
+            round_interval_seconds=0,
+            wait_seconds=wait,
             rounds=list(range(rounds)),
-            cases=[LeasedCase(index=0, factors={}, group=0, operations=[step])],
+            cases=[LeasedCase(index=0, factors={}, group=0, operations=[step, *more])],
         )
         residents = Residents([runner])
         bench = Bench(lease, [runner], residents, self.folder, lambda: None, self.announced.append)
@@ -143,6 +149,12 @@ def test_a_job_with_rounds_to_spare_does_not_wait(scene, monkeypatch):
 def test_retakes_end_even_if_each_is_disturbed(scene):
     times, _ = scene.measure(lambda slices: Reading(3 * 1.1**slices, 0.25))
     assert marks(times) == [True] * 3 * MAX_TAKES
+
+
+def test_an_optional_operation_is_not_asked_of_a_runner_that_lacks_it(scene):
+    other = Operation(name="cpu", budget_ns=1, min_samples=3, timeout_seconds=60, optional=True)
+    scene.measure(lambda slices: FREE, more=[other])
+    assert len(scene.log()) == 3
 
 
 @pytest.mark.parametrize("kind", [{"cost": 10**9}, {"one_core": False}])

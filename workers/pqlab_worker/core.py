@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from itertools import cycle
 from typing import NamedTuple
 
 from pqlab_spec.jobs import CLOCK_TOLERANCE
@@ -31,7 +32,7 @@ class Probes(NamedTuple):
     before: Reading
     after: Reading
     seconds: float
-    seconds_waited: float  # by the runner, for its CPU
+    seconds_preempted: float
 
     @property
     def ghz(self) -> float:
@@ -43,7 +44,7 @@ class Probes(NamedTuple):
 
     @property
     def preempted(self) -> float:
-        lost = self.seconds_waited if self.seconds_waited > _HANDOVER_SECONDS else 0
+        lost = self.seconds_preempted if self.seconds_preempted > _HANDOVER_SECONDS else 0
         return min(lost / self.seconds, 1)
 
 
@@ -53,6 +54,7 @@ class Core:
     def __init__(self, probe: Probe, placement: cpus.Placement, known_floor: float | None) -> None:
         self._probe, self._placement = probe, placement
         self.floor = Floor(known_floor)
+        self._cpus = cycle(placement.fast)  # a short wait goes on where the last one stopped
 
     def read(self) -> Reading:
         reading = self._probe.read()
@@ -90,12 +92,13 @@ class Core:
     def find_free(self, seconds: float, interrupt: Callable[[], None]) -> int | None:
         """The first CPU that is free within that time."""
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        for cpu in self._cpus:
             interrupt()
-            for cpu in self._placement.fast:
-                with cpus.confined_to([cpu]):
-                    if self.comes_free():
-                        return cpu
+            with cpus.confined_to([cpu]):
+                if self.comes_free():
+                    return cpu
+            if time.monotonic() >= deadline:
+                break
             self.floor.update()
             # A hypervisor may put a CPU that has slept on another core.
             time.sleep(_PAUSE_SECONDS)

@@ -1,6 +1,7 @@
 """A reading of the core that this thread runs on. The loops are in workers/probe/probe.c."""
 
 import ctypes
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +42,8 @@ class Probe:
             / (self._loops.pqlab_add_in_turn() / _ADDITIONS_IN_TURN)
             for _ in range(100)
         )
-        # A neighbour slows the additions, so the higher ratios are the truer.
-        cycles = tries[90]
-        if not 1.5 < cycles < 8 or abs(cycles - round(cycles)) > 0.4:
-            raise UnusableProbeError(f"a multiplication seems to take {cycles:.1f} cycles")
-        return round(cycles)
+        # A neighbour slows the additions, so the ratio errs only downwards.
+        cycles: int = math.ceil(tries[90] - 0.2)
+        if not 2 <= cycles <= 8:
+            raise UnusableProbeError(f"a multiplication seems to take {tries[90]:.1f} cycles")
+        return cycles

@@ -16,6 +16,8 @@ from .order import Slice
 BUDGET = 0.5
 # A longer wait is announced.
 _NOTICEABLE_SECONDS = 1.0
+# The lowest, since our runners keep the keys of the highest seeds for the next operation.
+_WARM_UP_SEED = 0
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ class Retakes:
             began = time.monotonic()
             if case not in warm:
                 warm.add(case)
-                other_inputs = earlier.request.model_copy(update={"seed": earlier.request.seed + 1})
-                take(earlier.piece, other_inputs)
+                take(earlier.piece, earlier.request.model_copy(update={"seed": _WARM_UP_SEED}))
             again = take(earlier.piece, earlier.request)
             tries[case] = tries[case] - 1 if again else 0
             if again:

@@ -142,7 +142,8 @@ class Bench:
             kept = [
                 operation
                 for operation in case.operations
-                if not operation.extra or (with_extras and self._has(case, operation.name))
+                if not (operation.optional or operation.extra) or self._has(case, operation.name)
+                if with_extras or not operation.extra
             ]
             return case.model_copy(update={"operations": kept})
 

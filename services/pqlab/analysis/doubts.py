@@ -52,12 +52,17 @@ PORTABLE = Doubt(
 SHARED_CORE = Doubt(
     kind="shared_core",
     message="The core was too seldom free, so this is from all slices and its interval is wider.",
-    advice="Run it again later, raise PQLAB_WAIT_SECONDS, or use dedicated cores.",
+    advice="Run it again later, or use dedicated cores.",
 )
 NOT_PROBED = Doubt(
     kind="not_probed",
     message="The core was not probed, so the interval allows for any ordinary disturbance.",
     advice="Run it again on Linux for a narrower one; `pqlab doctor` says if the probe works.",
+)
+EARLIER_METHOD = Doubt(
+    kind="earlier_method",
+    message="It was measured before pqlab kept its own work, and waiting for a link, out of times.",
+    advice="Run it again before you set it against a new figure.",
 )
 MIXED_BUILDS = Doubt(
     kind="mixed_builds",

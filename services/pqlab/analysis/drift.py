@@ -15,7 +15,7 @@ from pqlab_spec.results import Interval
 
 from .intervals import t_critical
 from .paired import Ratio, two_sided_p
-from .probes import Reading
+from .probes import MeanReading
 
 Work = Literal["primitive", "one core", "several cores"]
 
@@ -26,7 +26,7 @@ _UNSEEN: dict[Work, tuple[float, float]] = {
     "several cores": (0.10, 0.06),
 }
 # Those are for a run in which the probe was slowed this much. A calm one gets this share of them.
-_RESTLESS, _CALM_SHARE = 1.15, 0.55
+_FULL_SLOWDOWN, _CALM_SHARE = 1.15, 0.55
 # The clock's standard deviation between runs, until a history shows it. It weighs as three runs.
 _CLOCK_SD, _CLOCK_RUNS = 0.04, 3
 # Code slows by at most this power of the probe's slowdown, and by at least this share of that.
@@ -38,6 +38,8 @@ _BUSY_RUNS = 5
 _UNKNOWN = {True: 0.28, False: 0.12}
 # A neighbour can come and go unseen within a sample this long.
 _LONG_SAMPLE_NS = 20e6
+# After this many jobs without a floor, waiting for one is taken to be of no use.
+_FRUITLESS_JOBS = 3
 # Two builds of one library whose costs are this far apart count as unlike code.
 _UNLIKE = 0.25
 
@@ -46,16 +48,19 @@ class History(BaseModel, frozen=True):
     """The probes' readings in a testbed's latest jobs."""
 
     floor: float | None = None
-    shows_no_floor: bool = False
     ghz: list[float] = []
     sharing: list[float] = []
+
+    @property
+    def shows_no_floor(self) -> bool:
+        return self.floor is None and len(self.sharing) >= _FRUITLESS_JOBS
 
 
 class Testbed:
     def __init__(self, history: History, virtual: bool) -> None:
         self.history, self.virtual = history, virtual
 
-    def clock(self, reading: Reading | None) -> float:
+    def clock(self, reading: MeanReading | None) -> float:
         if reading is None:
             return 1.96 * _CLOCK_SD
         runs, centre, variance = self._clocks
@@ -63,12 +68,11 @@ class Testbed:
         between = math.sqrt((squares + _CLOCK_RUNS * _CLOCK_SD**2) / (runs + _CLOCK_RUNS))
         return 1.96 * max(between, reading.clock_spread)
 
-    def slowdown(self, reading: Reading | None) -> float | None:
+    def slowdown(self, reading: MeanReading | None) -> float | None:
         """The probe's, over a run. Null without a floor to measure it from."""
-        least = reading and (reading.floor or self._least_sharing)
-        return max(reading.sharing / least, 1) if reading and least else None
+        return max(reading.sharing / reading.floor, 1) if reading and reading.floor else None
 
-    def sharing(self, reading: Reading | None) -> tuple[float, float]:
+    def sharing(self, reading: MeanReading | None) -> tuple[float, float]:
         """How far below and above a figure of all slices the long-run figure may lie."""
         unknown, slowdown = _UNKNOWN[self.virtual], self.slowdown(reading)
         if reading is None:
@@ -84,11 +88,6 @@ class Testbed:
     def _clocks(self) -> tuple[int, float, float]:
         logs = [math.log(ghz) for ghz in self.history.ghz] or [0.0]
         return len(self.history.ghz), statistics.fmean(logs), statistics.pvariance(logs)
-
-    @cached_property
-    def _least_sharing(self) -> float | None:
-        """Stands in for the floor on a CPU that never shows one."""
-        return min(self.history.sharing) if self.history.shows_no_floor else None
 
     @cached_property
     def _busy_sharing(self) -> float | None:
@@ -112,7 +111,7 @@ class Drift(NamedTuple):
         return self._replace(down=self.up, up=self.down)
 
 
-def of_all_slices(work: Work, reading: Reading | None, testbed: Testbed) -> Drift:
+def of_all_slices(work: Work, reading: MeanReading | None, testbed: Testbed) -> Drift:
     down, up = testbed.sharing(reading)
     # A primitive's samples leave out the turns that other programs took.
     if reading and work != "primitive":
@@ -120,7 +119,7 @@ def of_all_slices(work: Work, reading: Reading | None, testbed: Testbed) -> Drif
     return Drift(*_unseen(work, testbed.slowdown(reading)), testbed.clock(reading), down, up)
 
 
-def of_undisturbed(work: Work, reading: Reading, testbed: Testbed, sample_ns: float) -> Drift:
+def of_undisturbed(work: Work, reading: MeanReading, testbed: Testbed, sample_ns: float) -> Drift:
     missed = testbed.sharing(reading)[0] * min(sample_ns / _LONG_SAMPLE_NS, 1)
     unseen = _unseen(work, testbed.slowdown(reading))
     return Drift(*unseen, testbed.clock(reading), missed, _LEAST_SENSITIVE * missed)
@@ -128,8 +127,8 @@ def of_undisturbed(work: Work, reading: Reading, testbed: Testbed, sample_ns: fl
 
 def _unseen(work: Work, slowdown: float | None) -> tuple[float, float]:
     """Neighbours that are often on our core are often in the caches that all cores share."""
-    restless = min(math.log(slowdown or _RESTLESS, _RESTLESS), 1)
-    share = _CALM_SHARE + (1 - _CALM_SHARE) * restless
+    busy = min(math.log(slowdown or _FULL_SLOWDOWN, _FULL_SLOWDOWN), 1)
+    share = _CALM_SHARE + (1 - _CALM_SHARE) * busy
     return share * _UNSEEN[work][0], share * _UNSEEN[work][1]
 
 
@@ -147,8 +146,8 @@ def of_ratio(case: Drift, baseline: Drift) -> Drift:
     )
 
 
-def unlikeness(ratio: float) -> float:
-    """Of two builds of the same code, which drift apart only as far as they differ."""
+def share_for_same_code(ratio: float) -> float:
+    """Of a ratio's allowance. Two builds of one library drift apart only as far as they differ."""
     return min(abs(math.log(ratio)) / _UNLIKE, 1)
 
 

@@ -1,7 +1,7 @@
 """What the probes say of a block's samples, and which of those a figure rests on."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,7 @@ def in_cycles(summaries: Array, probes: Array) -> tuple[Array, Array]:
     return _scaled(summaries, probes[:, ALL]), converted
 
 
-class Reading(NamedTuple):
+class MeanReading(NamedTuple):
     """What the probes showed over all rounds of a series."""
 
     floor: float | None
@@ -62,13 +62,13 @@ class Reading(NamedTuple):
     preempted: float
     ghz: float
     clock_spread: float  # the standard deviation of the logarithm of the rounds' clocks
-    undisturbed_share: float | None  # null if no slice could be judged
+    undisturbed_share: float | None  # null unless the probes could judge every round
 
 
 class Selection(NamedTuple):
     """Each has one entry a series."""
 
-    readings: Sequence[Reading | None]
+    readings: Sequence[MeanReading | None]
     undisturbed_rounds: NDArray[np.bool_]
     # Whether there are enough of those for the figure to rest on them.
     undisturbed: NDArray[np.bool_]
@@ -84,21 +84,27 @@ def select(summaries: Array, probes: Array) -> Selection:
     rounds = (counts > 0) & (floors <= floor[:, None] * (1 + SHARING_TOLERANCE / 2))
     is_whole = counts == summaries[..., blocks.COUNT]
     probed = (probes[..., GHZ] > 0).all(axis=1)
-    columns = (
+    # A cost that is sometimes too long to judge would lose its slow rounds.
+    judged = probed & probes[..., JUDGED].all(axis=1)
+    columns: tuple[NDArray[Any], ...] = (
         probed,
         floor,
         *probes[..., SHARING:JUDGED].mean(axis=1).T,
         np.log(probes[..., GHZ].clip(1e-9)).std(axis=1),
         (counts * rounds).sum(axis=1) / summaries[..., blocks.COUNT].sum(axis=1),
-        probes[..., JUDGED].any(axis=1),
+        judged,
     )
     return Selection(
         readings=[
-            Reading(lowest or None, *seen, share if judged else None) if has_probes else None
-            for has_probes, lowest, *seen, share, judged in blocks.rows(*columns)
+            MeanReading(lowest or None, sharing, preempted, ghz, spread, share if told else None)
+            if has_probes
+            else None
+            for has_probes, lowest, sharing, preempted, ghz, spread, share, told in blocks.rows(
+                *columns
+            )
         ],
         undisturbed_rounds=rounds,
-        undisturbed=probed & (rounds.sum(axis=1) >= min(MIN_UNDISTURBED_ROUNDS, rounds.shape[1])),
+        undisturbed=judged & (rounds.sum(axis=1) >= min(MIN_UNDISTURBED_ROUNDS, rounds.shape[1])),
         summaries=np.where(is_whole[..., None], summaries, probes[..., SUMMARY]),
     )
 

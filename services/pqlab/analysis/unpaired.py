@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # its submodules are slow to import, and load when first used
 
 from pqlab_spec.results import Interval
 
 from .intervals import t_critical
-from .paired import Ratio
+from .paired import Ratio, two_sided_p
 
 MIN_RUNS = 5
 # This many times the median difference between neighbours is about five standard deviations.
 _JUMP = 8
 
 
-class Reading(NamedTuple):
+class Figure(NamedTuple):
     """A positive figure, and how far its 95% interval reaches each way in the logarithm."""
 
     value: float
@@ -26,15 +25,15 @@ class Reading(NamedTuple):
     degrees: int
 
 
-def from_interval(value: float, interval: Interval, degrees: int) -> Reading | None:
+def from_interval(value: float, interval: Interval, degrees: int) -> Figure | None:
     """None if the figure may be zero, since a ratio with it then has no bound."""
     low, high = interval
     if min(value, low, high) <= 0:
         return None
-    return Reading(value, max(math.log(value / low), 0), max(math.log(high / value), 0), degrees)
+    return Figure(value, max(math.log(value / low), 0), max(math.log(high / value), 0), degrees)
 
 
-def from_history(value: float, within: Interval | None, runs: Sequence[float]) -> Reading | None:
+def from_history(value: float, within: Interval | None, runs: Sequence[float]) -> Figure | None:
     """From the noise between `runs`, which are in order of time.
 
     A run that was noisier than those is trusted no more than the interval `within` it.
@@ -42,10 +41,10 @@ def from_history(value: float, within: Interval | None, runs: Sequence[float]) -
     deviation, degrees = _noise(runs)
     reach = t_critical(degrees) * deviation
     own = from_interval(value, within or (value, value), degrees)
-    return own and Reading(value, max(own.below, reach), max(own.above, reach), degrees)
+    return own and Figure(value, max(own.below, reach), max(own.above, reach), degrees)
 
 
-def ratio(case: Reading, baseline: Reading) -> Ratio:
+def ratio(case: Figure, baseline: Figure) -> Ratio:
     """Each end of its interval joins the two ends that push it that way (Zou and Donner's MOVER).
 
     `p` is that of Student's test on the side that faces one, and is not corrected.
@@ -53,10 +52,9 @@ def ratio(case: Reading, baseline: Reading) -> Ratio:
     value = case.value / baseline.value
     below, above = math.hypot(case.below, baseline.above), math.hypot(case.above, baseline.below)
     degrees = min(case.degrees, baseline.degrees)
-    p = float(value == 1)
-    if error := (below if value > 1 else above) / t_critical(degrees):
-        p = float(2 * scipy.special.stdtr(degrees, -abs(math.log(value)) / error))
-    return Ratio(value, (value * math.exp(-below), value * math.exp(min(above, 300))), p)
+    error = (below if value > 1 else above) / t_critical(degrees)
+    interval = value * math.exp(-below), value * math.exp(min(above, 300))
+    return Ratio(value, interval, two_sided_p(math.log(value), error, degrees), degrees)
 
 
 def _noise(runs: Sequence[float]) -> tuple[float, int]:

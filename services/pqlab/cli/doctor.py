@@ -63,7 +63,9 @@ def conform(path: Path) -> Iterator[Finding]:
             yield Finding("missing", f"{offer.workload}: pqlab has no such workload or case")
             continue
         extras = runner.description.extras
-        operations = [s.name for s in workload.steps(case) if not s.extra or s.name in extras]
+        operations = [
+            s.name for s in workload.steps(case) if not (s.optional or s.extra) or s.name in extras
+        ]
         trial = conformance.Trial(workload.name, case, operations)
         broken = conformance.violations(runner, trial)
         tried = f"tried with {spell({name: case.get(name) for name in offer.levels}) or 'defaults'}"

@@ -35,7 +35,7 @@ def compare(database: Database, a: str, b: str, fail_above: float | None = None)
         if entry.result.unit != "ticks" or entry.result.testbed == baseline.result.testbed
     ]
     varying = [each for each in matched if not each[2].exact]
-    alike = [each for each in varying if not _analyses_differ(*each[:2])]
+    alike = [each for each in varying if not _methods_differ(*each[:2])]
     _give_intervals(database, alike)
     found = [each for *_, each in matched]
     made = SideBySide(
@@ -49,8 +49,9 @@ def compare(database: Database, a: str, b: str, fail_above: float | None = None)
             made.notes.append(f"{label} has not finished. Its figures are of the rounds so far.")
     if len(alike) < len(varying):
         made.notes.append(
-            "A and B come from different versions of pqlab's analysis, whose figures do not mean "
-            "the same, so only constants get a verdict. Run the older one again."
+            "A and B come from different versions of pqlab's analysis or method, or only one had "
+            "its core probed. Their figures do not mean the same, so only constants get a verdict. "
+            "Run the older one again."
         )
     made.notes += _notes(made)
     if fail_above is not None:
@@ -109,8 +110,14 @@ def _shared_statistic(one: Entry, other: Entry) -> Statistic | None:
     return next((s for s in choices if None not in (one.value(s), other.value(s))), None)
 
 
-def _analyses_differ(one: Entry, other: Entry) -> bool:
-    return len({one.analysis, other.analysis} - {None}) > 1
+def _methods_differ(one: Entry, other: Entry) -> bool:
+    """Another tool's figure has a method of its own, which its row names."""
+
+    def method(entry: Entry) -> object:
+        warned = {warning.kind for warning in entry.result.warnings}
+        return entry.analysis, warned & {doubts.NOT_PROBED.kind, doubts.EARLIER_METHOD.kind}
+
+    return None not in (one.analysis, other.analysis) and method(one) != method(other)
 
 
 def _needs_history(entry: Entry) -> bool:
@@ -122,40 +129,40 @@ def _give_intervals(database: Database, matched: Sequence[Matched]) -> None:
     runs = _earlier_runs(database, matched)
     judged = []
     for baseline, entry, each in matched:
-        readings, counts = [], []
+        figures, counts = [], []
         for side, value in ((entry, each.value), (baseline, each.baseline_value)):
             interval, rounds = side.interval(each.statistic), side.rounds
             if _needs_history(side):
                 earlier = (
                     run.value(each.statistic)
-                    for run in runs[_last_witness(baseline, entry)][side.series]
+                    for run in runs[_last_earlier_run(baseline, entry)][side.series]
                     if run.analysis == side.analysis
                 )
                 values = list(filter(None, earlier))
                 counts.append(len(values))
                 if len(values) >= unpaired.MIN_RUNS:
-                    readings.append(unpaired.from_history(value, interval, values))
+                    figures.append(unpaired.from_history(value, interval, values))
             elif interval and rounds >= paired.MIN_ROUNDS:
-                readings.append(unpaired.from_interval(value, interval, rounds - 1))
+                figures.append(unpaired.from_interval(value, interval, rounds - 1))
         each.runs = min(counts, default=None)
-        if len(known := [reading for reading in readings if reading]) == 2:
+        if len(known := [figure for figure in figures if figure]) == 2:
             ratio = unpaired.ratio(*known)
-            each.ci, each.degrees = ratio.interval, min(reading.degrees for reading in known)
+            each.ci, each.degrees = ratio.interval, ratio.degrees
             judged.append((each, ratio.p or 0))
     for (each, _), p in zip(judged, paired.holm([p for _, p in judged]), strict=True):
         each.p, each.verdict = p, paired.verdict(each.ci, p, each.difference > 0)
 
 
-def _last_witness(baseline: Entry, entry: Entry) -> int:
+def _last_earlier_run(baseline: Entry, entry: Entry) -> int:
     """The number of the last run that may vouch for B. Any after A may be an earlier try of B."""
     return min(baseline.stored.number, entry.stored.number - 1)
 
 
 def _earlier_runs(database: Database, matched: Sequence[Matched]) -> dict[int, history.Runs]:
-    """By their last witness, of which a side that is a testbed has several."""
+    """By the last that counts, of which a side that is a testbed has several."""
     wanted: defaultdict[int, list[Entry]] = defaultdict(list)
     for baseline, entry, _ in matched:
-        wanted[_last_witness(baseline, entry)] += filter(_needs_history, (baseline, entry))
+        wanted[_last_earlier_run(baseline, entry)] += filter(_needs_history, (baseline, entry))
     return {
         last: history.runs(database, involved, HISTORY_RUNS, before=last + 1)
         for last, involved in wanted.items()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from pqlab.analysis import paired, sequential
+from pqlab.analysis import sequential
 from pqlab.experiments import plan
 from pqlab.store.database import Database
 from pqlab.workloads.registry import WORKLOADS
@@ -14,7 +14,17 @@ from pqlab_spec.results import Quantity, Results
 from . import contrasts, entries, gate
 from .entries import Entry, Stored, levels_of
 
-_FROM_PAIRING = {"paired", "ratio", "ci", "difference", "p", "verdict", "study", "warnings"}
+_FROM_PAIRING = {
+    "paired",
+    "ratio",
+    "ci",
+    "degrees",
+    "difference",
+    "p",
+    "verdict",
+    "study",
+    "warnings",
+}
 
 
 def compare(database: Database, experiment_id: str, fail_above: float | None = None) -> SideBySide:
@@ -68,10 +78,6 @@ def _matched(results: Results, every: Sequence[Entry]) -> Iterator[contrasts.Mat
         if entry and (twin := by_place.get((*place, *_key(each)))):
             pairing = {name: getattr(each, name) for name in _FROM_PAIRING}
             made: Contrast = contrasts.contrast(twin, entry, each.statistic)
-            if each.ci and not made.exact:
-                # Those of a trimmed mean. A mean has more, so for it this errs on the wide side.
-                rounds = min(entry.rounds, twin.rounds)
-                pairing["degrees"] = max(rounds - 2 * int(paired.TRIM * rounds) - 1, 1)
             yield twin, entry, made.model_copy(update=pairing)
 
 

@@ -28,6 +28,8 @@ class Shared(NamedTuple):
     case: Array
     baseline: Array
     drift: Drift
+    # The results are of undisturbed slices, but too seldom in the same rounds.
+    fell_back: bool
 
 
 def compare_all(plan: Plan, estimates: list[Estimate]) -> list[Comparison]:
@@ -91,6 +93,7 @@ def _shared_rounds(plan: Plan, case: Estimate, baseline: Estimate) -> Shared | N
     ours, theirs = case.rounds, baseline.rounds
     if len({*ours.numbers} & {*theirs.numbers}) < min(paired.MIN_ROUNDS, case.result.n):
         ours, theirs = case.all_slices, baseline.all_slices
+    fell_back = ours is not case.rounds or theirs is not baseline.rounds
     top, bottom = ours.figures, theirs.figures
     # A slice that was taken again may have had another clock than its twin.
     if ours.cycles is not None and theirs.cycles is not None and plan.spec.statistics == "pqlab":
@@ -102,7 +105,7 @@ def _shared_rounds(plan: Plan, case: Estimate, baseline: Estimate) -> Shared | N
         top, bottom = top[in_case], bottom[in_baseline]
     column = int(_statistic(case, baseline) == "mean")
     allowance = drift.of_ratio(ours.drift, theirs.drift)
-    return Shared(top[:, column], bottom[:, column], allowance) if len(top) else None
+    return Shared(top[:, column], bottom[:, column], allowance, fell_back) if len(top) else None
 
 
 def _paired_ratios(
@@ -121,7 +124,7 @@ def _paired_ratios(
         for (position, shared), ratio in zip(group.items(), method(cases, baselines), strict=True):
             allowance = shared.drift
             if ratio.value and _is_same_code(*pairs[position][:2]):
-                allowance = allowance.times(drift.unlikeness(ratio.value))
+                allowance = allowance.times(drift.share_for_same_code(ratio.value))
             ratios[position] = drift.widen_ratio(ratio, allowance)
     return ratios
 
@@ -168,6 +171,8 @@ def _compare(
     portable = {doubts.is_portable(side.details.code_path) for side in (ours, theirs)}
     if is_timing(case.key) and portable == {True, False}:
         warnings.append(doubts.PORTABLE)
+    if rounds and rounds.fell_back:
+        warnings.append(doubts.SHARED_CORE)
     return Comparison(
         case=ours.case,
         baseline=theirs.case,
@@ -183,6 +188,7 @@ def _compare(
         paired=rounds is not None,
         ratio=ratio.value,
         ci=ratio.interval,
+        degrees=ratio.degrees or None,
         difference=top - bottom,
         p=ratio.p,
         verdict=verdict,

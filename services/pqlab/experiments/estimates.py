@@ -139,7 +139,9 @@ def _estimate_batch(batch: list[Observed]) -> Iterator[Estimate]:
     all_centres, undisturbed_centres = summaries[..., centres], selection.summaries[..., centres]
     for row, each in enumerate(batch):
         reading, kept = selection.readings[row], selection.undisturbed_rounds[row]
-        has_cycles = reading is not None and each.key.source == "measured"
+        # Time spent waiting for a link or another core does not follow our clock.
+        only_computes = each.key.source == "measured" and _work(each, reading) != "several cores"
+        has_cycles = only_computes and reading is not None
         cycles = probed[row, :, probes.ALL] if has_cycles else None
         rounds = all_slices = Rounds(each.rounds, all_centres[row], cycles, _drift(each, reading))
         figures = of_undisturbed.get(row, of_all[row])
@@ -177,18 +179,20 @@ def _undisturbed_figures(selection: probes.Selection) -> dict[int, _Figures]:
     return found
 
 
+def _work(observed: Observed, reading: probes.MeanReading | None) -> drift.Work:
+    if observed.metric.in_cycles:
+        return "primitive"
+    return "one core" if reading and reading.undisturbed_share is not None else "several cores"
+
+
 def _drift(
-    observed: Observed, reading: probes.Reading | None, undisturbed_mean: float | None = None
+    observed: Observed, reading: probes.MeanReading | None, undisturbed_mean: float | None = None
 ) -> Drift:
     """Of all slices, or given their mean, of the undisturbed ones."""
     testbed, unit = observed.subject.testbed, observed.key.unit
     if testbed is None or unit not in TIMING_UNITS:
         return Drift()
-    work: drift.Work = "several cores"
-    if observed.metric.in_cycles:
-        work = "primitive"
-    elif reading and reading.undisturbed_share is not None:
-        work = "one core"
+    work = _work(observed, reading)
     if reading and undisturbed_mean:
         in_ns = {"ns": undisturbed_mean, "1/s": 1e9 / undisturbed_mean}
         sample_ns = in_ns.get(unit, undisturbed_mean / reading.ghz)
@@ -201,7 +205,9 @@ def _drift(
     return made.inverted() if unit == "1/s" else made
 
 
-def _add_reading(result: Result, reading: probes.Reading | None, undisturbed_rounds: int) -> None:
+def _add_reading(
+    result: Result, reading: probes.MeanReading | None, undisturbed_rounds: int
+) -> None:
     if reading is None:
         result.warnings.append(doubts.NOT_PROBED)
         return

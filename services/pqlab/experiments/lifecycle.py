@@ -12,6 +12,7 @@ from pqlab.errors import ConflictError, TooManyError
 from pqlab.settings import Settings
 from pqlab.store import experiments, levels, measurements, pools, search
 from pqlab.store.tables import ExperimentRow, JobRow, PlanRow, now
+from pqlab.workloads.registry import WORKLOADS
 from pqlab_spec.experiment import UNFINISHED, ExperimentSpec
 from pqlab_spec.jobs import JobStatus
 
@@ -75,6 +76,8 @@ def end_jobs(
     statuses = {job.status for job in jobs}
     if statuses & set(UNFINISHED):
         return
+    if proof := WORKLOADS[row.workload].proof_of_success:
+        measurements.fail_cases_without(session, row.id, *proof)
     failed_cases = Counter(target for target, _ in measurements.failures(session, row.id))
     if "cancelled" in statuses:
         row.status = "cancelled"

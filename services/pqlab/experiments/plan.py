@@ -111,6 +111,7 @@ class Plan(BaseModel):
     def _operation(self, step: Step) -> Operation:
         return Operation(
             name=step.name,
+            optional=step.optional,
             extra=step.extra,
             one_core=step.one_core,
             budget_ns=round(seconds(self.spec.block_time) * step.weight * 1e9),

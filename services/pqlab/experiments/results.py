@@ -183,10 +183,10 @@ def _subjects(
 ) -> dict[tuple[Place, int], Subject]:
     """The cases that have results. One that failed in any round has none on that target."""
     conditions = defaultdict(list)
-    first_leases: dict[Place, LeaseRow] = {}
+    leases = defaultdict(list)
     for target, lease, whole in rounds:
         conditions[Place(target, lease.testbed)].append(Conditions.model_validate(whole.conditions))
-        first_leases.setdefault(Place(target, lease.testbed), lease)
+        leases[Place(target, lease.testbed)].append(lease)
     details: dict[tuple[Place, int], Details] = {}
     builds = defaultdict(set)
     for target, testbed, note in measurements.notes(session, experiment_id):
@@ -196,7 +196,9 @@ def _subjects(
     any_vectorised = any(doubts.is_portable(each.code_path) is False for each in details.values())
     subjects = {}
     for place, observed in conditions.items():
-        about_host, testbed_state = doubts.about_host(observed), _testbed(first_leases[place])
+        about_host, testbed_state = doubts.about_host(observed), _testbed(leases[place][0])
+        if testbed_state and any(lease.history is None for lease in leases[place]):
+            about_host.append(doubts.EARLIER_METHOD)
         for index, case in enumerate(planned.cases):
             if (place.target, index) not in failed:
                 known = details.get((place, index)) or Details()

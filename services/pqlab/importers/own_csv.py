@@ -194,6 +194,7 @@ def _comparison(row: Row, result: Result) -> Comparison:
         **dict(result),
         **{name: row.number(name) for name in ("ratio", "difference", "p")},
         "statistic": row.text("ratio_statistic") or result.statistic,
+        "degrees": row.count("ratio_degrees"),
         "baseline": row.case(row.pairs("baseline")),
         "baseline_target": baseline_place[0],
         "baseline_testbed": baseline_place[1],

@@ -46,7 +46,7 @@ class Medians:
     def __init__(self, results: Iterable[Result]) -> None:
         self._results = results
 
-    def are_set_aside(self, result: Result, comparison: Comparison) -> bool:
+    def give_way_to_means(self, result: Result, comparison: Comparison) -> bool:
         """Whether the ratio is of two means, though a side shows its median."""
         if named_statistic(comparison) != "mean":
             return False

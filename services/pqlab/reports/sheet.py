@@ -125,7 +125,7 @@ def of(whole: Results) -> Sheet:
         for each in comparisons:
             twins = position, each.target, each.baseline_target, each.baseline_testbed
             baselines[twins] = baselines.get(twins) or _baseline(each, name)
-            outcome = each.verdict, result.better, medians.are_set_aside(result, each)
+            outcome = each.verdict, result.better, medians.give_way_to_means(result, each)
             against = Against(baselines[twins], each.ratio, each.ci, *outcome)
             lines.append(Line(*figures, against, _warnings(said, result, each)))
     meanings = {metric.name: metric.help for metric in workload.metrics} if workload else {}

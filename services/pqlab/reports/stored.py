@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import lru_cache
 
 from pqlab.errors import NotFoundError, unknown
-from pqlab.experiments import results, versions
+from pqlab.experiments import results
 from pqlab.store import experiments
 from pqlab.store.database import UNAVAILABLE, Database, upsert
 from pqlab.store.tables import ReportRow
 from pqlab_spec.experiment import UNFINISHED
 from pqlab_spec.results import Results
 
-from . import compose, reproduction
+from . import compose, reproduction, versions
 from .document import Figure, Report
 
 MOST_EXPERIMENTS = 50
@@ -71,7 +71,7 @@ def _report(database: Database, experiment_id: str, state: Hashable) -> Report:
 def _kept(database: Database, experiment_id: str) -> str | None:
     with database.reading() as session:
         row = session.get(ReportRow, experiment_id)
-        return row.document if row and row.version == versions.of_analysis("reports") else None
+        return row.document if row and row.version == versions.of_code() else None
 
 
 def _make(database: Database, of: Results) -> Report:
@@ -79,7 +79,7 @@ def _make(database: Database, of: Results) -> Report:
     if of.status not in UNFINISHED:
         row = {
             "experiment_id": of.id,
-            "version": versions.of_analysis("reports"),
+            "version": versions.of_code(),
             "document": made.model_dump_json(),
         }
         with suppress(*UNAVAILABLE), database.writing() as session:

@@ -191,7 +191,7 @@ class _Figures:
         for each in comparisons:
             colour = "green" if each.verdict == result.better else "yellow"
             style = _STYLES.get(each.verdict or "inconclusive", colour)
-            by_mean = " by mean" if self._medians.are_set_aside(result, each) else ""
+            by_mean = " by mean" if self._medians.give_way_to_means(result, each) else ""
             self.said_by_mean |= bool(by_mean)
             yield [
                 "" if only else self._against(each),

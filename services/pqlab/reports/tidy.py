@@ -75,6 +75,7 @@ def rows(results: Results, in_full: bool = False) -> Iterator[Row]:
                 **bounds("mean_ci", result.mean_ci),
                 **result.model_dump(include={*_PROBED}),
                 "ratio_statistic": comparison and comparison.statistic,
+                "ratio_degrees": comparison and comparison.degrees,
                 "analysis": results.analysis,
                 "notes": next(notes, None),
                 **(_in_full(result, comparison) if in_full else {}),

@@ -16,17 +16,15 @@ from .tables import CoreRow, JobRow, LeaseRow, RoundRow
 # The floor belongs to the chip, so it is remembered for longer than clocks and neighbours are.
 _JOBS_FOR_FLOOR = 200
 _JOBS_FOR_DRIFT = 30
-# After this many jobs without one, waiting for a floor is taken to be of no use.
-_FRUITLESS_JOBS = 3
 
 
 def history(session: Session, testbed: str) -> History:
     query = select(CoreRow.floor, CoreRow.ghz, CoreRow.sharing).where(CoreRow.testbed == testbed)
     rows = session.execute(query.order_by(CoreRow.number.desc()).limit(_JOBS_FOR_FLOOR)).all()
-    floor = min((row.floor for row in rows if row.floor), default=None)
+    floors = sorted(row.floor for row in rows if row.floor)
     return History(
-        floor=floor,
-        shows_no_floor=floor is None and len(rows) >= _FRUITLESS_JOBS,
+        # Not the very lowest of many: one that can no longer be reached must not hold up every job.
+        floor=floors[len(floors) // 10] if floors else None,
         ghz=[row.ghz for row in rows[:_JOBS_FOR_DRIFT]],
         sharing=[row.sharing for row in rows[:_JOBS_FOR_DRIFT]],
     )

@@ -1,5 +1,6 @@
 """Queries on rounds, blocks and what workers noted about cases."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -75,6 +76,25 @@ def failures(session: Session, experiment_id: str) -> dict[tuple[str, int], str]
         .order_by(JobRow.number, NoteRow.case_index)
     )
     return {(pool, case): str(reason) for pool, case, reason in session.execute(query)}
+
+
+def fail_cases_without(session: Session, experiment_id: str, metric: str, reason: str) -> None:
+    """On each target, those that were measured and have the metric in none of their blocks."""
+    has_it = BlockRow.series.contains(f"[{json.dumps(metric)},", autoescape=True)
+    query = (
+        select(JobRow.pool, BlockRow.case_index, BlockRow.job_id, BlockRow.fence, has_it)
+        .join(BlockRow, BlockRow.job_id == JobRow.id)
+        .where(JobRow.experiment_id == experiment_id)
+        .distinct()
+    )
+    rows = session.execute(query).all()
+    settled = {(pool, case) for pool, case, *_, found in rows if found}
+    settled |= failures(session, experiment_id).keys()
+    for pool, case, job_id, fence, _ in rows:
+        if (pool, case) not in settled:
+            settled.add((pool, case))
+            note = {"job_id": job_id, "fence": fence, "case_index": case}
+            upsert(session, NoteRow, [note | {"details": {}, "failure": reason}])
 
 
 def notes(session: Session, experiment_id: str) -> Iterable[tuple[str, str, NoteRow]]:

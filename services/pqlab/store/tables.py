@@ -158,6 +158,7 @@ class LeaseRow(Base):
     testbed: Mapped[str]
     provenance: Mapped[Document]
     # The testbed's as it stood at the claim, so that later runs do not change these results.
+    # Null for a lease from before cores were probed.
     history: Mapped[Document | None]
     claimed_at: Mapped[datetime] = mapped_column(default=now)
 

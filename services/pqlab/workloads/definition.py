@@ -52,7 +52,9 @@ class Step:
     min_samples: int = 1
     # Roughly what a sample costs. It only feeds the estimate and lengthens the timeout.
     typical_seconds: float = 0
-    # Not a timing, and asked only of runners that list it among their `extras`.
+    # Asked only of runners that list it among their `extras`.
+    optional: bool = False
+    # Optional, and no timing: a few rounds take one sample each.
     extra: bool = False
     # It waits for no other thread, process or machine, so probes of its core can vouch for it.
     one_core: bool = True
@@ -73,6 +75,8 @@ class Workload:
     warnings: Callable[[Case], list[Doubt]] = lambda case: []
     # How many boards a case runs on, of the kind that its factor `board` names.
     boards: int = 0
+    # A metric that a case has unless its every attempt failed, and what to say if it has not.
+    proof_of_success: tuple[str, str] | None = None
 
     @cached_property
     def factors(self) -> dict[str, Factor]:

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/cloudflare/circl/sign/mldsa/mldsa44"
+
+	harness "pqlab/runners/harness-go"
 )
 
 type key struct {
@@ -65,6 +67,7 @@ func generate(name string) *key {
 }
 
 func main() {
+	harness.QuietSysmon() // as in pqlab's runner
 	keys := map[string]*key{}
 	for {
 		var name string

@@ -109,4 +109,8 @@ KEMTLS = Workload(
     steps=rules.steps,
     refusal=rules.refusal,
     warnings=rules.warnings,
+    proof_of_success=(
+        "time_to_send",
+        "every connection timed out or was cut off; raise `deadline`, or ease the link or the load",
+    ),
 )

@@ -83,7 +83,13 @@ def steps(case: Case) -> list[Step]:
         one_core=case["network"] == "model",
     )
     # CPU times come from handshakes run back to back, since waiting for a link cools the caches.
-    cpu = Step("cpu", 6, typical_seconds=_cpu_seconds(case), one_core=case["network"] != "remote")
+    cpu = Step(
+        "cpu",
+        6,
+        typical_seconds=_cpu_seconds(case),
+        optional=True,
+        one_core=case["network"] != "remote",
+    )
     return [fetching, cpu]
 
 

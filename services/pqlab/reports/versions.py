@@ -1,4 +1,4 @@
-"""What is computed and kept is outdated by any change to the code that computed it."""
+"""A kept report is outdated by any change to the code that made it."""
 
 import hashlib
 from functools import cache
@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pqlab_spec import __version__
 
-_ANALYSING = ("algorithms", "analysis", "experiments", "workloads")
+_PACKAGES = ("algorithms", "analysis", "experiments", "reports", "workloads")
 
 
 @cache
-def of_analysis(*further_packages: str) -> str:
+def of_code() -> str:
     root, digest = Path(__file__).parents[1], hashlib.sha256()
-    for package in (*_ANALYSING, *further_packages):
+    for package in _PACKAGES:
         for source in sorted((root / package).rglob("*.py")):
             digest.update(source.read_bytes())
     return f"{__version__}/{digest.hexdigest()[:12]}"
