@@ -72,7 +72,7 @@ class Description(Request):
     )
     extras: list[Text] = Field(
         [],
-        description="What it can do but need not: operations `memory` and `cpu`, the op `exchange`.",
+        description="It may have the operations `memory` and `cpu`, and the op `exchange`.",
     )
 
     def covers(self, workload: str, case: Case) -> bool:

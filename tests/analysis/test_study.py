@@ -68,7 +68,7 @@ def test_an_experiment_can_ask_for_the_studys_statistics_and_every_face_names_th
     corrected = paired.holm([each["study"]["uncorrected_p"] for each in family])
     assert [each["p"] for each in family] == corrected
     classical, hybrid = (
-        pick(found["results"], "setup_time", mode=mode)["median"]
+        pick(found["results"], "setup_time", mode=mode)["all_slices"]
         for mode in ("classical", "hybrid")
     )
     whole = pick(family, "setup_time")

@@ -120,10 +120,11 @@ def test_counts_are_the_same_wherever_the_counter_wraps(rig):
     if rig.chip != "esp32":
         pytest.skip("only Renode's Xtensa, at 140 counts an instruction, wraps this quickly")
     (request, (first,)), (_, (second,)) = (rig.board.measure("X25519", reveal=True) for _ in "12")
-    assert first.counts["decaps"] * 140 > 2**32
+    assert first.counts["encaps"] * 140 > 2**32
     # The allocator's state moves a count by a few instructions; a lost wrap, by 30.7 million.
     assert second.counts == pytest.approx(first.counts, rel=1e-3, abs=100)
-    assert first.counts["decaps"] == pytest.approx(first.counts["keygen"], rel=0.1)
+    keygen, decaps = first.counts["keygen"], first.counts["decaps"]
+    assert first.counts["encaps"] == pytest.approx(keygen + decaps, rel=0.1)
     (check,) = crosscheck.checks(request, first)
     assert check.expected == check.actual
 

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 from tests.support import manual
@@ -56,7 +57,10 @@ def test_the_manuals_runner_conforms_and_measures(pqlab):
     assert (said.returncode, "conforms" in said.stdout) == (0, True), said.stderr
     pqlab.environment["PQLAB_RUNNERS"] = str(runner)
     found = pqlab.run(workload="kem", matrix={"algorithm": "toy-dh"}, rounds=1)
-    assert [result["metric"] for result in found["results"]] == ["keygen", "encaps", "decaps"]
+    # It has no probe of its own, and still gets cycles wherever pqlab's runners do.
+    units = ("ns", "cycles") if sys.platform == "linux" else ("ns",)
+    expected = [(metric, unit) for metric in ("keygen", "encaps", "decaps") for unit in units]
+    assert [(result["metric"], result["unit"]) for result in found["results"]] == expected
 
 
 def test_the_doctor_names_a_runner_that_does_not_start(pqlab):
@@ -68,4 +72,4 @@ def test_a_slow_first_call_in_each_process_is_never_timed(pqlab):
     pqlab.environment["PQLAB_RUNNERS"] = str(FAULTY)
     matrix = {"algorithm": "Slow-Starter"}
     found = pqlab.run(workload="kem", matrix=matrix, rounds=4, block_time="100us")
-    assert {result["mean"] for result in found["results"]} == {10_000}
+    assert {result["mean"] for result in found["results"] if result["unit"] == "ns"} == {10_000}

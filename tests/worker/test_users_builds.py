@@ -66,7 +66,8 @@ def test_a_named_build_is_what_is_measured_and_only_under_its_name(pqlab):
 
     def metrics(**levels):
         matrix = {"algorithm": "ML-KEM-512", **levels}
-        return [r["metric"] for r in pqlab.run(workload="kem", matrix=matrix, **QUICKLY)["results"]]
+        found = pqlab.run(workload="kem", matrix=matrix, **QUICKLY)["results"]
+        return [each["metric"] for each in found if each["unit"] != "cycles"]
 
     # Unlike ours, that runner gives no sizes.
     assert metrics(implementation="mine") == ["keygen", "encaps", "decaps"]

@@ -83,9 +83,9 @@ def select(summaries: Array, probes: Array) -> Selection:
     floor[floors[:, -1] == 0] = 0
     rounds = (counts > 0) & (floors <= floor[:, None] * (1 + SHARING_TOLERANCE / 2))
     is_whole = counts == summaries[..., blocks.COUNT]
-    probed = (probes[..., GHZ] > 0).all(axis=1)
+    probed = probes[..., GHZ].min(axis=1) > 0
     # A cost that is sometimes too long to judge would lose its slow rounds.
-    judged = probed & probes[..., JUDGED].all(axis=1)
+    judged = probed & (probes[..., JUDGED].min(axis=1) > 0)
     columns: tuple[NDArray[Any], ...] = (
         probed,
         floor,

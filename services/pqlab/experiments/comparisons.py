@@ -91,12 +91,13 @@ def _shared_rounds(plan: Plan, case: Estimate, baseline: Estimate) -> Shared | N
     if case.subject.place != baseline.subject.place:
         return None
     ours, theirs = case.rounds, baseline.rounds
-    if len({*ours.numbers} & {*theirs.numbers}) < min(paired.MIN_ROUNDS, case.result.n):
+    as_study = plan.spec.statistics == "study"  # which set nothing aside
+    if as_study or len({*ours.numbers} & {*theirs.numbers}) < min(paired.MIN_ROUNDS, case.result.n):
         ours, theirs = case.all_slices, baseline.all_slices
-    fell_back = ours is not case.rounds or theirs is not baseline.rounds
+    fell_back = not as_study and (ours is not case.rounds or theirs is not baseline.rounds)
     top, bottom = ours.figures, theirs.figures
     # A slice that was taken again may have had another clock than its twin.
-    if ours.cycles is not None and theirs.cycles is not None and plan.spec.statistics == "pqlab":
+    if ours.cycles is not None and theirs.cycles is not None and not as_study:
         top, bottom = ours.cycles, theirs.cycles
     if ours.numbers != theirs.numbers:
         _, in_case, in_baseline = np.intersect1d(
