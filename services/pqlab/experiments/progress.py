@@ -105,6 +105,8 @@ def _why_idle(
     for job, its_pool in live:
         if job.status == "running" and job.lease_expires_at and job.lease_expires_at < now():
             return f"the worker of job {job.id} has stopped reporting"
+        if job.status == "running" and job.reason:
+            return job.reason
         pool = its_pool if job.status == "queued" else None
         if pool and not pool.launched and now() - pool.last_seen > SILENT:
             return f"no worker of the pool {pool.name} is free"

@@ -56,7 +56,7 @@ def claim(
     job.fence += 1
     job.fruitless_claims += 1
     job.status = experiment.status = "running"
-    experiment.waiting = job.yielded_by = None
+    experiment.waiting = job.yielded_by = job.reason = None
     _extend(job, settings)
     history = cores.history(session, host.hardware.testbed())
     session.add(
@@ -101,14 +101,13 @@ def claim(
 
 
 def heartbeat(session: Session, settings: Settings, job_id: str, beat: Heartbeat) -> None:
-    experiment, job = experiments.lock_job(session, job_id)
+    _, job = experiments.lock_job(session, job_id)
     _check_held(job, beat.fence)
     # A heartbeat that was overtaken by the release must not take the job back.
     if job.status == "running":
         _extend(job, settings)
         workers.note_alive(session, job)
-        if beat.waits_for_core or experiment.waiting == WAITS_FOR_CORE:
-            experiment.waiting = WAITS_FOR_CORE if beat.waits_for_core else None
+        job.reason = WAITS_FOR_CORE if beat.waits_for_core else None
 
 
 def offer(session: Session, settings: Settings, job_id: str, fence: int) -> bool:
@@ -121,7 +120,7 @@ def offer(session: Session, settings: Settings, job_id: str, fence: int) -> bool
 def release(session: Session, job_id: str, fence: int) -> None:
     _, job = experiments.lock_job(session, job_id)
     _check_held(job, fence)
-    job.status, job.lease_expires_at = "queued", None
+    job.status, job.lease_expires_at, job.reason = "queued", None, None
 
 
 def upload(session: Session, job_id: str, number: int, chunk: Chunk) -> ExperimentRow:

@@ -144,7 +144,7 @@ class JobRow(Base):
     due_at: Mapped[datetime] = mapped_column(default=now, server_default="2000-01-01 00:00:00")
     yielded_by: Mapped[str | None]  # the worker whose turn on it ended, until the next claim
     fruitless_claims: Mapped[int] = mapped_column(default=0)  # since the last round
-    reason: Mapped[str | None]
+    reason: Mapped[str | None]  # why it failed, or why its worker waits
 
 
 class LeaseRow(Base):
