@@ -23,14 +23,14 @@ def probed(*slices, floor=FLOOR, metric="encaps", **more):
     return BlockSeries(metric=metric, unit="ns", values=values, slices=marks, floor=floor, **more)
 
 
-def run(lab, series_of, rounds=10, core=None, **spec):
+def run(lab, series_of, rounds=10, core=None, other_load=None, **spec):
     """`series_of(case, round)` gives a block's series, or a list of them."""
     experiment = lab.submit(rounds=rounds, **spec)
     lease = lab.claim()
     for number in range(rounds):
         made = {case.index: series_of(case.index, number) for case in lease.cases}
         blocks = [Block(case=n, series=s if isinstance(s, list) else [s]) for n, s in made.items()]
-        chunk = whole_round(lease, blocks)
+        chunk = whole_round(lease, blocks, other_load=other_load)
         chunk.end.core = core and CoreState(**core, seconds_waited=0)
         lab.control.upload(lease.job_id, number, chunk)
     return lab.results(experiment)
@@ -84,6 +84,20 @@ def test_a_time_that_waits_for_other_cores_is_compared_as_it_was_measured(local_
 
     spec = {"matrix": {"protocol": ["pqtls", "kemtls"]}, "baseline": {"protocol": "pqtls"}}
     assert run(local_lab, series, workload="kemtls", **spec).comparisons[0].ratio == 1
+
+
+@pytest.mark.parametrize(("other_load", "may_be_inflated"), [(0, False), (0.5, True)])
+def test_waiting_for_the_cpu_widens_an_interval_only_if_other_programs_ran(
+    local_lab, other_load, may_be_inflated
+):
+    def series(case, number):
+        made = probed(([100], FLOOR, 3), metric="time_to_send")
+        made.slices[0].disturbed, made.slices[0].preempted = None, 0.4
+        return made
+
+    spec = {"workload": "kemtls", "matrix": {}, "baseline": None}
+    found = run(local_lab, series, other_load=other_load, **spec)
+    assert holds(found.results[0], 70) == may_be_inflated
 
 
 def test_runs_that_were_shared_throughout_never_become_the_floor(local_lab):

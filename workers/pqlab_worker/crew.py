@@ -11,6 +11,8 @@ from .runners import DESCRIBE, DESCRIBE_TIMEOUT, Runner
 
 Outcome = TypeVar("Outcome")
 
+_EXIT_SECONDS = 0.1
+
 log = logging.getLogger(__name__)
 
 
@@ -72,6 +74,8 @@ class Crew:
             self._residents.end(runner)
         elif process := self._processes.pop(runner, None):
             self.seconds_waited += process.seconds_waited()
+            # One that exits by itself collects its children, whose CPU time then counts as ours.
+            process.exits_when_input_closes(0 if process.owes_answers else _EXIT_SECONDS)
             process.close()
 
     def dismiss(self) -> None:

@@ -57,8 +57,9 @@ class History(BaseModel, frozen=True):
 
 
 class Testbed:
-    def __init__(self, history: History, virtual: bool) -> None:
-        self.history, self.virtual = history, virtual
+    def __init__(self, history: History, virtual: bool, other_cpus: float = math.inf) -> None:
+        """`other_cpus` is how many CPUs other programs kept busy during the run."""
+        self.history, self.virtual, self.other_cpus = history, virtual, other_cpus
 
     def clock(self, reading: MeanReading | None) -> float:
         if reading is None:
@@ -115,7 +116,8 @@ def of_all_slices(work: Work, reading: MeanReading | None, testbed: Testbed) -> 
     down, up = testbed.sharing(reading)
     # A primitive's samples leave out the turns that other programs took.
     if reading and work != "primitive":
-        down -= math.log(1 - min(reading.preempted, 0.9))
+        # A runner also waits for its own server, which is no disturbance.
+        down -= math.log(1 - min(reading.preempted, testbed.other_cpus, 0.9))
     return Drift(*_unseen(work, testbed.slowdown(reading)), testbed.clock(reading), down, up)
 
 

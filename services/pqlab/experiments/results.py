@@ -21,7 +21,7 @@ from pqlab.store.samples import check_kept
 from pqlab.store.tables import AnalysisRow, BlockRow, ImportRow, LeaseRow, RoundRow
 from pqlab.workloads.registry import WORKLOADS, complete
 from pqlab_spec.experiment import UNFINISHED
-from pqlab_spec.jobs import Conditions
+from pqlab_spec.jobs import Conditions, Hardware
 from pqlab_spec.results import ANALYSIS, Failure, Provenance, Results, Samples
 from pqlab_spec.runner import Details
 
@@ -196,7 +196,10 @@ def _subjects(
     any_vectorised = any(doubts.is_portable(each.code_path) is False for each in details.values())
     subjects = {}
     for place, observed in conditions.items():
-        about_host, testbed_state = doubts.about_host(observed), _testbed(leases[place][0])
+        about_host, testbed_state = (
+            doubts.about_host(observed),
+            _testbed(leases[place][0], observed),
+        )
         if testbed_state and any(lease.history is None for lease in leases[place]):
             about_host.append(doubts.EARLIER_METHOD)
         for index, case in enumerate(planned.cases):
@@ -216,11 +219,14 @@ def _subjects(
     return subjects
 
 
-def _testbed(lease: LeaseRow) -> drift.Testbed | None:
+def _testbed(lease: LeaseRow, observed: list[Conditions]) -> drift.Testbed | None:
     if lease.provenance.get("boards"):
         return None
     history = drift.History.model_validate(lease.history or {})
-    return drift.Testbed(history, lease.provenance["host"]["hardware"]["virtual"])
+    hardware = Hardware.model_validate(lease.provenance["host"]["hardware"])
+    loads = [each.other_load for each in observed if each.other_load is not None]
+    other_load = max(sum(loads) / len(loads), 0) if loads else 1
+    return drift.Testbed(history, hardware.virtual, other_load * max(hardware.cpus, 1))
 
 
 def _notes(session: Session, experiment_id: str, rounds: Rounds) -> Iterator[str]:
