@@ -13,9 +13,9 @@ from sqlalchemy import Column, MetaData, Table, Text, func, insert, select
 from pqlab.experiments import results
 from pqlab.store import packing, space
 from pqlab.store.tables import Base, BlockRow
-from pqlab_spec.jobs import Block, BlockSeries, CaseNote
+from pqlab_spec.jobs import Block, BlockSeries, CaseNote, ProbedSlice
 from pqlab_spec.runner import Details
-from tests.support.lab import PAIR
+from tests.support.lab import FLOOR, PAIR
 
 OPERATIONS = ("keygen", "encaps", "decaps")
 SIZES = {
@@ -42,14 +42,24 @@ def kem(cases, **more):
 
 def block(case, seed, timings=TIMINGS):
     random = np.random.default_rng(seed)
-    timed = (
-        BlockSeries(
-            metric=name, unit="ns", values=random.lognormal(10, 0.1, timings).round().tolist()
-        )
-        for name in OPERATIONS
-    )
+    timed = (_probed(name, timings, random) for name in OPERATIONS)
     sizes = (BlockSeries(metric=name, unit="B", values=[size]) for name, size in SIZES.items())
     return Block(case=case, series=[*timed, *sizes])
+
+
+def _probed(metric, timings, random):
+    """In up to five slices, of which one in ten is disturbed."""
+    values = random.lognormal(10, 0.1, timings).round()
+    slices = [
+        ProbedSlice(
+            samples=len(part),
+            disturbed=random.random() < 0.1,
+            ghz=round(random.normal(3, 0.01), 4),
+            sharing=round(random.normal(FLOOR, 0.001), 5),
+        )
+        for part in np.array_split(values, min(timings, 5))
+    ]
+    return BlockSeries(metric=metric, unit="ns", values=values.tolist(), slices=slices, floor=FLOOR)
 
 
 def notes(cases):
